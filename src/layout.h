@@ -90,12 +90,14 @@ static inline bool
 sf_id_time(const SfLayout *layout, int64_t id, int64_t *time_ms)
 {
 	uint64_t ticks = (uint64_t) id >> layout->shift[SF_TIME];
+	uint64_t elapsed_ms = ticks * layout->tick_ms;
 
-	/* The second test keeps the product from overflowing. */
-	if ((ticks >> layout->width[SF_TIME]) != 0 || ticks > INT64_MAX / 1001)
+	/* 2^54 ticks are past any timestamp, and fewer do not overflow. */
+	if ((ticks >> layout->width[SF_TIME]) != 0 || (ticks >> 54) != 0 ||
+		elapsed_ms > (uint64_t) (SF_LAST_TIME_MS - layout->epoch_ms))
 		return false;
-	*time_ms = layout->epoch_ms + (int64_t) ticks * layout->tick_ms;
-	return *time_ms <= SF_LAST_TIME_MS;
+	*time_ms = layout->epoch_ms + (int64_t) elapsed_ms;
+	return true;
 }
 
 /* Division that rounds down for negative dividends too. */
