@@ -75,6 +75,7 @@ stage_postgres() {
 }
 
 create_sandbox() {
+	local name
 	require_postgres
 	say "Building for $("$PG_CONFIG" --version)"
 
@@ -91,7 +92,9 @@ create_sandbox() {
 	cd "$SANDBOX/source" || exit 1
 
 	# Nothing in the caller's environment may point at one of their own servers.
-	unset "${!PG@}" PSQLRC
+	for name in "${!PG@}" PSQLRC; do
+		[[ $name == PG_* ]] || unset "$name"
+	done
 	PG_CONFIG=$SANDBOX_BIN/pg_config
 	export PATH=$SANDBOX_BIN:$PATH PGHOST=$SANDBOX PGPORT=5432 PGUSER=postgres PGDATABASE=postgres
 }

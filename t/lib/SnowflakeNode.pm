@@ -174,7 +174,7 @@ sub error_of
 sub spawn
 {
 	my ($self, $sql, %options) = @_;
-	my $job = bless { output => '', errors => '' }, 'SnowflakeNode::Job';
+	my $job = bless {}, 'SnowflakeNode::Job';
 	my $file = $self->basedir . '/job' . ++$self->{jobs};
 
 	# Through files, so that the client never waits for this process.
@@ -195,12 +195,21 @@ sub spawn
 	return $job;
 }
 
-sub SnowflakeNode::Job::finish
+# For big outputs: returns a path to which .out and .err can be added.
+sub SnowflakeNode::Job::finish_to_files
 {
 	my ($job) = @_;
 
 	$job->{harness}->finish;
-	return map { PostgreSQL::Test::Utils::slurp_file("$job->{file}.$_") =~ s/\n\z//r } qw(out err);
+	return $job->{file};
+}
+
+sub SnowflakeNode::Job::finish
+{
+	my ($job) = @_;
+	my $file = $job->finish_to_files;
+
+	return map { PostgreSQL::Test::Utils::slurp_file("$file.$_") =~ s/\n\z//r } qw(out err);
 }
 
 # Waits until the query returns true, and dies if it never does.
@@ -225,6 +234,34 @@ sub waiting_pid
 		return $pid if $pid ne '';
 	}
 	croak 'no backend waits in the generator';
+}
+
+# Starts clients that each run the SQL.  Client N uses $databases[N % count].
+sub spawn_many
+{
+	my ($self, $count, $sql, @databases) = @_;
+
+	@databases = ('postgres') if !@databases;
+	return map { $self->spawn($sql, db => $databases[ $_ % @databases ]) } 1 .. $count;
+}
+
+# One column of snowflake_status.
+sub status
+{
+	my ($self, $column, %options) = @_;
+
+	return $self->sql("SELECT $column FROM snowflake_status", %options);
+}
+
+# Kills one of this server's backends, and waits for the crash recovery.
+sub kill_backend
+{
+	my ($self, $pid) = @_;
+	my $log_size = -s $self->logfile;
+
+	kill 'KILL', $pid or croak "kill $pid: $!";
+	$self->wait_for_log(qr/ready to accept connections/, $log_size);
+	return;
 }
 
 sub major_version

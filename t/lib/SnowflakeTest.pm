@@ -9,7 +9,8 @@ use PostgreSQL::Test::Utils qw(slurp_file);
 use SnowflakeNode;
 use Test::More;
 
-our @EXPORT_OK = qw(ids_in id_time count_repeats rising_ok distinct_ok code_blocks);
+our @EXPORT_OK =
+  qw(ids_in id_time count_repeats rising_ok distinct_ok clients_ok under_load_ok code_blocks);
 
 sub ids_in
 {
@@ -51,6 +52,61 @@ sub distinct_ok
 
 	local $Test::Builder::Level = $Test::Builder::Level + 1;
 	return is(@$ids >= 2 ? count_repeats($ids) : 'too few IDs', 0, $name);
+}
+
+# Finishes spawned clients: none got an error, each one's IDs rose, and no ID
+# came twice.  Returns all the IDs.
+sub clients_ok
+{
+	my ($clients, $name) = @_;
+	my @all;
+
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+	subtest $name => sub {
+		for my $client (@$clients)
+		{
+			my ($output, $errors) = $client->finish;
+			my @ids = ids_in($output);
+
+			is($errors, '', 'no error');
+			rising_ok(\@ids, 'rising');
+			push @all, @ids;
+		}
+		distinct_ok(\@all, 'distinct');
+	};
+	return @all;
+}
+
+# A psql script that generates IDs, singly and in bulk, until the table "stop"
+# exists.
+sub load_script
+{
+	return <<~'SQL' x 10_000;
+		SELECT snowflake_nextval();
+		SELECT snowflake_nextval() FROM generate_series(1, 100);
+		SELECT to_regclass('stop') IS NOT NULL AS is_over, pg_sleep(0.01) \gset
+		\if :is_over \quit \endif
+		SQL
+}
+
+# Runs the code while so many clients generate IDs, then checks them.
+sub under_load_ok
+{
+	my ($node, $count, $name, $code) = @_;
+	my @clients = $node->spawn_many($count, load_script());
+
+	$node->wait_until("SELECT count(*) >= $count FROM snowflake_backends WHERE ids_issued > 100");
+	$code->();
+
+	# Every client must also get IDs after the code has run.
+	my $latest = $node->sql('SELECT max(last_id) FROM snowflake_backends');
+	$node->wait_until("SELECT count(*) >= $count FROM snowflake_backends WHERE last_id > $latest");
+	$node->sql('CREATE TABLE stop ()');
+
+	local $Test::Builder::Level = $Test::Builder::Level + 1;
+	my @ids = clients_ok(\@clients, $name);
+	$node->sql('DROP TABLE stop');
+	return @ids;
 }
 
 # The fenced blocks of one language in a Markdown file.
