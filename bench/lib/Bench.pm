@@ -6,10 +6,12 @@ use warnings FATAL => 'all';
 use Exporter qw(import);
 
 use Carp qw(croak);
+use File::Spec;
 use IPC::Run;
 use List::Util qw(max min);
 use PostgreSQL::Test::Utils qw(append_to_file);
 use SnowflakeNode;
+use Test::Builder;
 use Time::HiRes qw(clock_gettime CLOCK_MONOTONIC);
 
 our @EXPORT_OK =
@@ -18,6 +20,7 @@ our @EXPORT_OK =
 # PostgreSQL::Test::Utils is about to send standard output to a log file.
 open my $terminal, '>&', \*STDOUT or croak "dup: $!";    ## no critic (RequireBriefOpen)
 $terminal->autoflush(1);
+Test::Builder->new->output(File::Spec->devnull);
 
 # A server with production's durability.  Takes SnowflakeNode's options.
 sub bench_server
