@@ -26,3 +26,26 @@ objdir:
 
 $(DATA_built): $(call sources,src/sql/*.sql)
 	cat $^ > $@
+
+# Packages.  Files that must state the version are filled in from templates.
+
+# PGXN wants three numbers.
+version_numbers = $(subst ., ,$(EXTVERSION)) 0 0
+SEMVER = $(word 1,$(version_numbers)).$(word 2,$(version_numbers)).$(word 3,$(version_numbers))
+RELEASE_DATE = $(shell git log -1 --format=%cD 2>/dev/null || date -R -r snowflake.control)
+DIST = $(EXTENSION)-$(EXTVERSION)
+
+.PHONY: dist deb META.json debian/changelog
+
+META.json debian/changelog: %: %.in
+	sed -e 's/@VERSION@/$(EXTVERSION)/' -e 's/@SEMVER@/$(SEMVER)/' -e 's/@DATE@/$(RELEASE_DATE)/' $< > $@
+
+# The tracked files as they are now; "git stash create" changes none of them.
+dist: META.json
+	edited=$$(git stash create) && \
+	git archive --prefix=$(DIST)/ --add-file=META.json -o $(DIST).zip $${edited:-HEAD}
+
+# Writes the packages to the parent folder.
+deb: debian/changelog
+	pg_buildext updatecontrol
+	dpkg-buildpackage --no-sign
