@@ -1,0 +1,148 @@
+-- Key conversion: finding the objects that depend on the widened columns.
+--
+-- The walk follows pg_depend and assumes nothing about what it will meet, so an
+-- object of a kind that we cannot rebuild is refused rather than overlooked.
+
+CREATE TYPE snowflake_internal_dependent AS (
+    class oid,
+    obj oid,
+    sub integer,
+    depth integer,              -- above that of all it depends on; NULL in a cycle
+    kind text,                  -- as pg_identify_object says, or finer
+    identity text,
+    rel oid,                    -- the relation that it is, or is attached to
+    owner oid,                  -- NULL if it has none of its own
+    nsp oid,                    -- the schema in which creating it takes CREATE
+    drop_sql text,              -- NULL if it goes with something else
+    create_sql text[]           -- NULL if we do not know how
+);
+COMMENT ON TYPE snowflake_internal_dependent IS
+    'internal: an object that widening a column destroys or rebuilds';
+
+-- pg_depend often names a part where we need the whole that can be dropped: a
+-- view's rule or column, a generated column's expression, a constraint's index.
+CREATE FUNCTION snowflake_internal_direct_dependents(of_class oid, of_obj oid, of_sub integer)
+RETURNS TABLE (class oid, obj oid, sub integer)
+LANGUAGE plpgsql STABLE ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    link pg_depend;
+    part record;
+BEGIN
+    FOR link IN
+        SELECT * FROM pg_depend d
+        WHERE d.refclassid = of_class AND d.refobjid = of_obj AND of_sub IN (0, d.refobjsubid)
+    LOOP
+        class := link.classid;
+        obj := link.objid;
+        sub := link.objsubid;
+
+        CASE link.classid::regclass::text
+            WHEN 'pg_rewrite' THEN
+                SELECT r.ev_class, r.ev_type INTO part FROM pg_rewrite r WHERE r.oid = link.objid;
+                IF part.ev_type = '1' THEN
+                    class := 'pg_class'::regclass;
+                    obj := part.ev_class;
+                END IF;
+            WHEN 'pg_attrdef' THEN
+                SELECT a.attrelid, a.attnum, a.attgenerated INTO part
+                FROM pg_attrdef ad JOIN pg_attribute a ON a.attrelid = ad.adrelid AND a.attnum = ad.adnum
+                WHERE ad.oid = link.objid;
+                IF part.attgenerated <> '' THEN
+                    class := 'pg_class'::regclass;
+                    obj := part.attrelid;
+                    sub := part.attnum;
+                ELSIF of_sub <> 0 THEN
+                    CONTINUE;   -- a column keeps its own default
+                END IF;
+            WHEN 'pg_class' THEN
+                SELECT c.relkind,
+                       (SELECT d.refobjid FROM pg_depend d
+                        WHERE d.classid = link.classid AND d.objid = link.objid
+                          AND d.refclassid = 'pg_constraint'::regclass) AS constraint_oid
+                INTO part FROM pg_class c WHERE c.oid = link.objid;
+                CONTINUE WHEN part.relkind = 't';
+                IF part.relkind IN ('v', 'm') THEN
+                    sub := 0;
+                ELSIF part.constraint_oid IS NOT NULL AND link.deptype NOT IN ('i', 'P') THEN
+                    class := 'pg_constraint'::regclass;
+                    obj := part.constraint_oid;
+                END IF;
+            WHEN 'pg_trigger' THEN
+                CONTINUE WHEN link.deptype = 'i';   -- a constraint's own trigger
+            ELSE
+                NULL;
+        END CASE;
+
+        IF (class, obj, sub) <> (of_class, of_obj, of_sub) THEN
+            RETURN NEXT;
+        END IF;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION snowflake_internal_direct_dependents(oid, oid, integer) IS
+    'internal: the objects that depend on one object or column';
+
+CREATE FUNCTION snowflake_internal_find_dependents(widened snowflake_internal_column[])
+RETURNS snowflake_internal_dependent[]
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE bound (depth) AS (
+        -- Views can be made to depend on each other; no honest chain is this long.
+        VALUES (1000)
+    ), first (class, obj, sub) AS (
+        SELECT d.*
+        FROM unnest(widened) w,
+             @extschema@.snowflake_internal_direct_dependents('pg_class'::regclass::oid, w.rel, w.num::integer) d
+        WHERE NOT (d.class = 'pg_class'::regclass AND
+                   EXISTS (SELECT FROM pg_sequence s WHERE s.seqrelid = d.obj))
+        UNION
+        -- A view that holds or builds whole rows has the old types built in.
+        SELECT d.*
+        FROM pg_class t
+        JOIN pg_type row_type ON row_type.oid = t.reltype,
+             unnest(ARRAY[row_type.oid, row_type.typarray]) used (oid),
+             @extschema@.snowflake_internal_direct_dependents(row_type.tableoid, used.oid, 0) d
+        WHERE t.oid IN (SELECT w.rel FROM unnest(widened) w)
+          AND d.class = 'pg_class'::regclass
+          AND (SELECT v.relkind FROM pg_class v WHERE v.oid = d.obj) IN ('v', 'm')
+    ), walk (class, obj, sub, depth) AS (
+        SELECT f.*, 1 FROM first f
+        UNION
+        SELECT d.*, w.depth + 1
+        FROM walk w, @extschema@.snowflake_internal_direct_dependents(w.class, w.obj, w.sub) d
+        WHERE w.depth < (TABLE bound)
+    ), domains (types) AS MATERIALIZED (
+        SELECT array_agg(DISTINCT w.type) FROM unnest(widened) w WHERE w.type <> w.base_type
+    )
+    SELECT ARRAY(
+        SELECT @extschema@.snowflake_internal_describe_dependent(
+            w.class, w.obj, w.sub,
+            CASE WHEN max(w.depth) < (TABLE bound) / 2 THEN max(w.depth) END, (TABLE domains))
+        FROM walk w
+        GROUP BY w.class, w.obj, w.sub)
+$$;
+COMMENT ON FUNCTION snowflake_internal_find_dependents(snowflake_internal_column[]) IS
+    'internal: everything that depends on the widened columns, however indirectly';
+
+CREATE FUNCTION snowflake_internal_columns_used(class oid, obj oid, sub integer)
+RETURNS SETOF pg_attribute
+LANGUAGE plpgsql STABLE ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT a.*
+    FROM (SELECT class, obj WHERE sub = 0
+          UNION ALL
+          SELECT r.tableoid, r.oid FROM pg_rewrite r
+          WHERE class = 'pg_class'::regclass AND r.ev_class = obj AND r.ev_type = '1'
+          UNION ALL
+          SELECT ad.tableoid, ad.oid FROM pg_attrdef ad
+          WHERE class = 'pg_class'::regclass AND ad.adrelid = obj AND ad.adnum = sub
+          UNION ALL
+          SELECT 'pg_class'::regclass, c.conindid FROM pg_constraint c
+          WHERE class = c.tableoid AND c.oid = obj AND c.contype = 'x') part (classid, objid)
+    JOIN pg_depend d ON d.classid = part.classid AND d.objid = part.objid
+    JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
+    WHERE d.refclassid = 'pg_class'::regclass;
+END
+$$;
+COMMENT ON FUNCTION snowflake_internal_columns_used(oid, oid, integer) IS
+    'internal: the columns that an object''s definition names';
