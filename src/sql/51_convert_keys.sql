@@ -99,8 +99,8 @@ LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     col @extschema@.snowflake_internal_column;
 BEGIN
-    SELECT c.* INTO col
-    FROM pg_attribute a, @extschema@.snowflake_internal_describe_column(a.attrelid, a.attnum) c
+    SELECT (@extschema@.snowflake_internal_describe_column(a.attrelid, a.attnum)).* INTO col
+    FROM pg_attribute a
     WHERE a.attrelid = rel AND a.attname = column_name AND a.attnum > 0 AND NOT a.attisdropped;
     IF NOT FOUND THEN
         RAISE undefined_column USING

@@ -90,9 +90,9 @@ BEGIN
         RETURN;
     END IF;
     -- These come back with their trigger or their parent.  A partition's foreign
-    -- key with a name of its own is made first, and the parent's adopts it.
-    IF c.contype = 't' OR (c.contype = 'f' AND parent.conname = c.conname) OR
-       (c.contype IN ('c', 'n') AND NOT c.conislocal) THEN
+    -- key that differs from the parent's is made first, and the parent's adopts it.
+    IF c.contype = 't' OR (c.contype IN ('c', 'n') AND NOT c.conislocal) OR
+       (c.contype = 'f' AND (parent.conname, parent.convalidated) = (c.conname, c.convalidated)) THEN
         RETURN;
     END IF;
 

@@ -94,6 +94,14 @@ BEGIN
             RETURN QUERY SELECT @extschema@.snowflake_internal_column_settings(d);
         WHEN 'index' THEN
             RETURN QUERY SELECT @extschema@.snowflake_internal_index_settings(d);
+        WHEN 'constraint' THEN
+            -- A child's copy comes back as unproven as its parent's.
+            RETURN QUERY
+            SELECT format('ALTER TABLE %s VALIDATE CONSTRAINT %I', d.rel::regclass, c.conname)
+            FROM pg_constraint c
+            WHERE c.oid = d.obj AND c.convalidated AND EXISTS (
+                SELECT FROM pg_inherits i JOIN pg_constraint parent ON parent.conrelid = i.inhparent
+                WHERE i.inhrelid = c.conrelid AND parent.conname = c.conname AND NOT parent.convalidated);
         WHEN 'statistics object' THEN
             RETURN QUERY
             SELECT format('ALTER STATISTICS %s SET STATISTICS %s', d.identity, s.stxstattarget)

@@ -161,9 +161,10 @@ DECLARE
     -- An operand in parentheses, up to three deep, and its cast
     narrowing CONSTANT text :=
         '(\((?:[^()]|\((?:[^()]|\([^()]*\))*\))*\))::(?:integer|smallint|real|double precision)\M';
+    without_literals text := regexp_replace(source, $re$("[^"]*")|'[^']*'$re$, '\1', 'g');
 BEGIN
     RETURN EXISTS (
-        SELECT FROM regexp_matches(source, narrowing, 'g') m
+        SELECT FROM regexp_matches(without_literals, narrowing, 'g') m
         WHERE m[1] !~ '^\(count\(| % '
           AND m[1] ~ @extschema@.snowflake_internal_names_pattern(
                 names || @extschema@.snowflake_internal_aliases(source, names)));
