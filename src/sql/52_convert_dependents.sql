@@ -82,6 +82,45 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_direct_dependents(oid, oid, integer) IS
     'internal: the objects that depend on one object or column';
 
+CREATE FUNCTION snowflake_internal_inherited_not_nulls(rel oid, num smallint)
+RETURNS SETOF pg_constraint
+LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY
+    SELECT c.*
+    FROM pg_attribute own
+    JOIN pg_attribute a
+        ON a.attrelid = ANY (@extschema@.snowflake_internal_ancestors(rel)) AND a.attname = own.attname
+    JOIN pg_constraint c ON c.conrelid = a.attrelid AND c.conkey = ARRAY[a.attnum]
+    WHERE own.attrelid = rel AND own.attnum = num AND c.contype = 'n' AND c.conislocal;
+END
+$$;
+COMMENT ON FUNCTION snowflake_internal_inherited_not_nulls(oid, smallint) IS
+    'internal: the NOT NULL constraints that a column''s ancestors declare';
+
+-- PostgreSQL 18 cannot change the type of a column for which a parent and a
+-- child each declare NOT NULL under their own name.  So we rebuild those
+-- constraints, and the indexes that keep them from being dropped.
+CREATE FUNCTION snowflake_internal_clashing_not_nulls(widened snowflake_internal_column[])
+RETURNS TABLE (class oid, obj oid, sub integer, depth integer)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT d.class, d.obj, d.sub, CASE c.contype WHEN 'n' THEN 2 ELSE 3 END
+    FROM unnest(@extschema@.snowflake_internal_related_columns(ARRAY(
+            SELECT w
+            FROM unnest(widened) w
+            JOIN pg_constraint own ON own.conrelid = w.rel AND own.conkey = ARRAY[w.num],
+            @extschema@.snowflake_internal_inherited_not_nulls(own.conrelid, own.conkey[1]) inherited
+            WHERE w.is_inherited AND own.contype = 'n' AND own.conislocal
+              AND own.conname <> inherited.conname), false)) col,
+         @extschema@.snowflake_internal_direct_dependents('pg_class'::regclass::oid, col.rel, col.num::integer) d
+    LEFT JOIN pg_constraint c ON d.class = c.tableoid AND c.oid = d.obj
+    LEFT JOIN pg_index i
+        ON i.indexrelid = CASE d.class WHEN 'pg_class'::regclass THEN d.obj ELSE c.conindid END
+    WHERE c.contype = 'n' OR i.indisprimary OR i.indisreplident
+$$;
+COMMENT ON FUNCTION snowflake_internal_clashing_not_nulls(snowflake_internal_column[]) IS
+    'internal: what must be rebuilt because a child names its own NOT NULL';
+
 CREATE FUNCTION snowflake_internal_find_dependents(widened snowflake_internal_column[])
 RETURNS snowflake_internal_dependent[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -106,6 +145,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
           AND (SELECT v.relkind FROM pg_class v WHERE v.oid = d.obj) IN ('v', 'm')
     ), walk (class, obj, sub, depth) AS (
         SELECT f.*, 1 FROM first f
+        UNION
+        SELECT * FROM @extschema@.snowflake_internal_clashing_not_nulls(widened)
         UNION
         SELECT d.*, w.depth + 1
         FROM walk w, @extschema@.snowflake_internal_direct_dependents(w.class, w.obj, w.sub) d

@@ -89,6 +89,11 @@ BEGIN
         d.kind := 'part';       -- stands for one partition of the referenced table
         RETURN;
     END IF;
+    IF c.contype = 'n' AND NOT c.conislocal THEN
+        -- The server names the new one after the parent's, and allows no renaming.
+        SELECT format('%I on %s', min(n.conname COLLATE "C"), d.rel::regclass) INTO d.identity
+        FROM @extschema@.snowflake_internal_inherited_not_nulls(c.conrelid, c.conkey[1]) n;
+    END IF;
     -- These come back with their trigger or their parent.  A partition's foreign
     -- key that differs from the parent's is made first, and the parent's adopts it.
     IF c.contype = 't' OR (c.contype IN ('c', 'n') AND NOT c.conislocal) OR

@@ -108,11 +108,6 @@ COMMENT ON FUNCTION snowflake_internal_in_creation_order(snowflake_internal_depe
 CREATE FUNCTION snowflake_internal_drop_steps(job snowflake_internal_conversion)
 RETURNS SETOF snowflake_internal_step
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    (SELECT 'statement', d.identity, d.drop_sql
-     FROM unnest(job.dependents) WITH ORDINALITY d
-     WHERE d.drop_sql IS NOT NULL
-     ORDER BY d.ordinality DESC)
-    UNION ALL
     -- Another key may draw from an identity's sequence, and must let go of it first.
     SELECT 'statement', k.label, format('ALTER TABLE ONLY %s ALTER COLUMN %I DROP DEFAULT', k.rel::regclass, k.name)
     FROM unnest(job.keys) k
@@ -126,9 +121,14 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WHERE (SELECT true FROM pg_depend d
            WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = k.rel AND d.refobjsubid = k.num
              AND d.classid = 'pg_class'::regclass AND d.deptype = 'i' AND d.objid <> k.rel)
+    UNION ALL
+    (SELECT 'statement', d.identity, d.drop_sql
+     FROM unnest(job.dependents) WITH ORDINALITY d
+     WHERE d.drop_sql IS NOT NULL
+     ORDER BY d.ordinality DESC)
 $$;
 COMMENT ON FUNCTION snowflake_internal_drop_steps(snowflake_internal_conversion) IS
-    'internal: the statements that drop dependents and identities';
+    'internal: the statements that drop identities and dependents';
 
 -- A domain cannot change its base type, so its rules move to the column.
 CREATE FUNCTION snowflake_internal_domain_clauses(col snowflake_internal_column) RETURNS text[]

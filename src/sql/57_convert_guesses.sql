@@ -4,7 +4,7 @@
 -- "order_item" and "OrderItem" both end in "orderitem" and in "item".
 CREATE FUNCTION snowflake_internal_name_endings(phrase text)
 RETURNS TABLE (ending text, is_whole boolean)
-LANGUAGE plpgsql IMMUTABLE ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql IMMUTABLE STRICT ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
     words text[] := array_remove(regexp_split_to_array(
         lower(regexp_replace(phrase, '([a-z0-9])([A-Z])', '\1_\2', 'g')), '[[:punct:][:space:]]'), '');

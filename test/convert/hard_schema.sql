@@ -126,7 +126,13 @@ COMMENT ON STATISTICS orders_stats IS 'statistics';
 -- Partitions, with columns in another order and objects of their own
 
 CREATE TABLE events (id :serial, day integer, user_id :int, team_id :smallint, CHECK (id > 0)) PARTITION BY RANGE (day);
-CREATE TABLE events_old (team_id :smallint, user_id :int, day integer NOT NULL, id :int NOT NULL,
+-- PostgreSQL 18 renames a partition's NOT NULL when the column's type changes.
+\if :converted
+    \set not_null 'CONSTRAINT events_id_not_null NOT NULL'
+\else
+    \set not_null 'NOT NULL'
+\endif
+CREATE TABLE events_old (team_id :smallint, user_id :int, day integer NOT NULL, id :int :not_null,
     CONSTRAINT events_id_check CHECK (id > 0),
     CONSTRAINT old_key PRIMARY KEY (id, day) WITH (fillfactor = 50),
     CONSTRAINT old_user FOREIGN KEY (user_id) REFERENCES users);
@@ -189,6 +195,19 @@ CREATE TABLE logs (id :serial, day integer DEFAULT 1, PRIMARY KEY (id, day),
 CREATE TABLE logs_1 PARTITION OF logs FOR VALUES IN (1);
 CREATE INDEX logs_label ON logs (label);
 COMMENT ON COLUMN logs_1.label IS 'partition''s generated column';
+
+-- What newer servers add
+
+SELECT current_setting('server_version_num')::integer >= 180000 AS has_18 \gset
+\if :has_18
+    \if :converted
+        COMMENT ON CONSTRAINT events_id_not_null ON events_old IS 'not null';
+    \else
+        COMMENT ON CONSTRAINT events_old_id_not_null ON events_old IS 'not null';
+    \endif
+    CREATE TABLE virtual (id :serial PRIMARY KEY, user_id :int REFERENCES users NOT ENFORCED,
+        half bigint GENERATED ALWAYS AS (id / 2) VIRTUAL);
+\endif
 
 -- Views
 
