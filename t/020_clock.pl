@@ -12,7 +12,7 @@ my $one = 'SELECT snowflake_nextval();';
 my $three = 'SELECT snowflake_nextval() FROM generate_series(1, 3);';
 my $strict = 'SET snowflake.clock_tolerance = 0;';
 
-under_load_ok($node, 4, 'back 1 s under load', sub { $node->set_clock(-1); sleep 1.2 });
+under_load_ok($node, 4, 'back 1 s under load', sub { $node->set_clock(-1) });
 cmp_ok($node->status('clock_rollbacks'), '>', 0, 'the rollback is counted');
 
 my $started = time;

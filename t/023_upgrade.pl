@@ -1,7 +1,7 @@
 # pg_upgrade keeps IDs, stored layouts and the horizon.
 use strict;
 use warnings FATAL => 'all';
-use PostgreSQL::Test::Utils qw(command_ok);
+use PostgreSQL::Test::Utils qw(command_ok slurp_file);
 use SnowflakeFaults qw(@ENDINGS issue_ids hang_up replay_ok);
 use File::Basename qw(dirname);
 use IPC::Cmd qw(can_run);
@@ -19,6 +19,13 @@ CREATE TABLE orders (
 INSERT INTO orders DEFAULT VALUES;
 INSERT INTO orders VALUES (465233541865341384, 'sonyflake');
 SQL
+
+# Recent minor releases stamp every column with the option pg_attver, and no
+# table at all can be upgraded from one of those to an earlier minor release.
+my $stamps = 'CREATE TEMP TABLE t (a int); SELECT count(attoptions) FROM pg_attribute';
+$old->sql('UPDATE pg_attribute SET attoptions = NULL WHERE attoptions::text ~ $$pg_attver$$')
+  if $new->sql($stamps) == 0;
+
 my $contents = 'SELECT *, snowflake_decode(id, layout) FROM orders ORDER BY id';
 my $expected = $old->sql($contents);
 
@@ -36,7 +43,9 @@ command_ok(
 		'-d', $old->data_dir, '-D', $new->data_dir, '-p', $old->port,
 		'-P', $new->port, '-s', $new->host
 	],
-	'pg_upgrade from ' . $old->major_version . ' to ' . $new->major_version);
+	'pg_upgrade from ' . $old->major_version . ' to ' . $new->major_version)
+  or diag map { slurp_file($_) =~ /(pg_restore: error.*)/s }
+  glob $new->data_dir . '/pg_upgrade_output.d/*/log/*dump*.log';
 chdir $ENV{TESTDIR} or die "chdir: $!\n";
 
 $new->start;

@@ -34,7 +34,7 @@ sub random_statement
 		'INSERT INTO orders DEFAULT VALUES RETURNING id;',
 		$bulk,
 		"BEGIN; $bulk ROLLBACK;",
-		"BEGIN; $bulk SELECT pg_sleep(0.01); COMMIT;");
+		"BEGIN; $bulk\n\\! sleep 0.01\nCOMMIT;");
 
 	return $statements[ rand @statements ];
 }

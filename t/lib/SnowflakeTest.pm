@@ -78,14 +78,15 @@ sub clients_ok
 }
 
 # A psql script that generates IDs, singly and in bulk, until the table "stop"
-# exists.
+# exists.  It pauses in the client: pg_sleep() would sleep through a step back.
 sub load_script
 {
 	return <<~'SQL' x 10_000;
 		SELECT snowflake_nextval();
 		SELECT snowflake_nextval() FROM generate_series(1, 100);
-		SELECT to_regclass('stop') IS NOT NULL AS is_over, pg_sleep(0.01) \gset
+		SELECT to_regclass('stop') IS NOT NULL AS is_over \gset
 		\if :is_over \quit \endif
+		\! sleep 0.05
 		SQL
 }
 
