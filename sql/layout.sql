@@ -46,7 +46,8 @@ SELECT error.state, error.message
 FROM unnest(ARRAY[
     '', '  ', 'twiter', 'twitter tick=1s', ',', '=', 'epoch', 'epoch=', 'epoch= tick=1s', 'time=41',
     'epoch=2025-01-01T00:00:00', 'epoch=2025-01-01 00:00', 'epoch=2025-02-30', 'epoch=2100-02-29',
-    'epoch=0000-01-01', 'epoch=01/02/2025', 'epoch=2025-1-2', 'epoch=20250101', 'epoch=now',
+    'epoch=0000-01-01', 'epoch=01/02/2025', 'epoch=2025-1-2', 'epoch=now',
+    'epoch=2025', 'epoch=20250101', 'epoch=1735689600',
     'epoch=2025-01-01T24:00Z', 'epoch=2025-01-01T00:00:60Z', 'epoch=2025-01-01T00:00:00.0001Z',
     'epoch=2025-01-01 00:00 CST', 'epoch=2025-01-01T00:00+25', 'epoch=0001-01-01T00:00+01',
     'epoch=99999999999999999999', 'epoch=1.7e12', 'epoch=1,735,689,600,000', 'epoch=0 twitter',

@@ -61,6 +61,18 @@ accept_digits(SfSpan *text, size_t count, int64_t max, int64_t *value)
 	return true;
 }
 
+/* As milliseconds these fall in January 1970, which nobody means. */
+static bool
+looks_like_another_unit(int64_t value)
+{
+	bool is_year = value >= 1970 && value < 2200;
+	bool is_compact_date = value >= 19700101 && value < 22000101 &&
+		is_date(value / 10000, value / 100 % 100, value % 100);
+	bool is_whole_hour_in_seconds = value >= 1000000000 && value < 4000000000 && value % 3600 == 0;
+
+	return is_year || is_compact_date || is_whole_hour_in_seconds;
+}
+
 static const char *
 parse_milliseconds(SfSpan text, int64_t *epoch_ms)
 {
@@ -69,9 +81,8 @@ parse_milliseconds(SfSpan text, int64_t *epoch_ms)
 
 	if (!sf_span_number(text, MAX_EPOCH_MS, &value))
 		return out_of_range;
-	if (!is_negative && sf_span_length(text) == 8 && value >= 19700101 && value < 22000101 &&
-		is_date(value / 10000, value / 100 % 100, value % 100))
-		return "could be a date or milliseconds";
+	if (!is_negative && looks_like_another_unit(value))
+		return "looks like a year, a date or Unix seconds, not milliseconds";
 	*epoch_ms = is_negative ? -value : value;
 	return NULL;
 }
