@@ -107,21 +107,6 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_domain_checks(snowflake_internal_column) IS
     'internal: the checks of a column''s domains, written in terms of the column';
 
-CREATE FUNCTION snowflake_internal_ancestors(rel oid) RETURNS oid[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN ARRAY(
-        WITH RECURSIVE ancestor (oid) AS (
-            SELECT i.inhparent FROM pg_inherits i WHERE i.inhrelid = rel
-            UNION
-            SELECT i.inhparent FROM ancestor a JOIN pg_inherits i ON i.inhrelid = a.oid
-        )
-        SELECT a.oid FROM ancestor a);
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_ancestors(oid) IS
-    'internal: every table that a table inherits from or is a partition of';
-
 CREATE FUNCTION snowflake_internal_topmost(columns snowflake_internal_column[])
 RETURNS SETOF snowflake_internal_column
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -157,14 +142,13 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
             UNION ALL
             SELECT coalesce(fk.conrelid, g.attrelid),
                    coalesce(fk.conkey[array_position(fk.confkey, r.num)], g.attnum)
-            FROM pg_depend d
+            FROM @extschema@.snowflake_internal_links_to_column(r.rel, r.num) d
             LEFT JOIN pg_constraint fk
                 ON d.classid = 'pg_constraint'::regclass AND fk.oid = d.objid
                 AND fk.confrelid = r.rel AND r.num = ANY (fk.confkey)
             LEFT JOIN pg_attrdef ad ON d.classid = 'pg_attrdef'::regclass AND ad.oid = d.objid
             LEFT JOIN pg_attribute g ON g.attrelid = ad.adrelid AND g.attnum = ad.adnum
             WHERE follow_references
-              AND d.refclassid = 'pg_class'::regclass AND d.refobjid = r.rel AND d.refobjsubid = r.num
               AND CASE
                     WHEN g.attgenerated <> '' THEN
                         @extschema@.snowflake_internal_wide_type(g.atttypid) IS NOT NULL AND

@@ -27,23 +27,17 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_names_pattern(name[]) IS
     'internal: a regular expression for any of some names in deparsed SQL';
 
--- The server prints the step from a domain to its base type as a cast, as in
--- ((id)::integer > 0).  Read back once id is bigint, that cast would overflow.
-CREATE FUNCTION snowflake_internal_uncast(source text, columns name[]) RETURNS text
+CREATE FUNCTION snowflake_internal_aliases(source text, names name[]) RETURNS name[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
-    IF coalesce(cardinality(columns), 0) = 0 THEN
-        RETURN source;
-    END IF;
-    RETURN @extschema@.snowflake_internal_replace_in_code(
-        source,
-        format('\(((?:(?:\w+|(?:"[^"]*")+)\.)?%s)\)::(?:integer|smallint)(?:\[\])?',
-               @extschema@.snowflake_internal_names_pattern(columns)),
-        '\1');
+    RETURN ARRAY(
+        SELECT (parse_ident(m[1]))[1]::name
+        FROM regexp_matches(source, @extschema@.snowflake_internal_names_pattern(names) ||
+                                    ' AS (\w+|(?:"[^"]*")+)', 'g') m);
 END
 $$;
-COMMENT ON FUNCTION snowflake_internal_uncast(text, name[]) IS
-    'internal: deparsed SQL without its casts of the named columns to integer';
+COMMENT ON FUNCTION snowflake_internal_aliases(text, name[]) IS
+    'internal: the names that deparsed SQL gives to some columns';
 
 CREATE FUNCTION snowflake_internal_words(source text) RETURNS text[]
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
@@ -57,19 +51,6 @@ END
 $$;
 COMMENT ON FUNCTION snowflake_internal_words(text) IS
     'internal: everything in some source code that could be a name, in lower case';
-
-CREATE FUNCTION snowflake_internal_identity(class oid, obj oid) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN coalesce(
-        (SELECT r.ev_class::regclass::text FROM pg_rewrite r
-         WHERE r.tableoid = class AND r.oid = obj AND r.ev_type = '1'),
-        CASE class WHEN 'pg_attrdef'::regclass THEN 'default ' ELSE '' END ||
-        (pg_identify_object(class, obj, 0)).identity);
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_identity(oid, oid) IS
-    'internal: an object as a warning names it; a view stands for its rule';
 
 CREATE FUNCTION snowflake_internal_with_options(options text[]) RETURNS text
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$

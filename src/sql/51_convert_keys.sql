@@ -50,27 +50,6 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_check_request(snowflake_internal_request) IS
     'internal: raise an error for an argument that makes no sense';
 
-CREATE FUNCTION snowflake_internal_is_user_schema(nsp oid) RETURNS boolean
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN nsp = pg_my_temp_schema() OR nsp::regnamespace::text !~ '^"?(pg_|information_schema"?$)';
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_is_user_schema(oid) IS
-    'internal: whether a schema is neither the system''s nor another connection''s';
-
-CREATE FUNCTION snowflake_internal_extension_of(class oid, obj oid) RETURNS name
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN (
-        SELECT e.extname
-        FROM pg_depend d JOIN pg_extension e ON e.oid = d.refobjid
-        WHERE d.classid = class AND d.objid = obj AND d.deptype = 'e');
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_extension_of(oid, oid) IS
-    'internal: the extension that an object belongs to, or NULL';
-
 CREATE FUNCTION snowflake_internal_check_table(rel oid, kinds "char"[]) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -221,9 +200,8 @@ BEGIN
         WHERE i.indrelid = col.rel AND i.indisunique AND col.num = ANY (i.indkey[:i.indnkeyatts - 1])
           AND (i.indisprimary
                OR NOT EXISTS (SELECT FROM pg_index pk WHERE pk.indrelid = col.rel AND pk.indisprimary)
-               OR EXISTS (SELECT FROM pg_depend d
-                          WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = i.indexrelid
-                            AND d.classid = 'pg_constraint'::regclass)));
+               OR EXISTS (SELECT FROM @extschema@.snowflake_internal_links_to('pg_class'::regclass::oid, i.indexrelid) d
+                          WHERE d.classid = 'pg_constraint'::regclass)));
 END
 $$;
 COMMENT ON FUNCTION snowflake_internal_identifies_rows(snowflake_internal_column) IS

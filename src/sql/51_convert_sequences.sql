@@ -46,25 +46,22 @@ CREATE FUNCTION snowflake_internal_find_sequences(
 RETURNS snowflake_internal_sequence[]
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     WITH key_default AS (
-        SELECT ad.oid
+        SELECT ad.tableoid, ad.oid
         FROM unnest(keys) k JOIN pg_attrdef ad ON ad.adrelid = k.rel AND ad.adnum = k.num
     ), link (seq, deptype) AS (
         SELECT d.refobjid, d.deptype
-        FROM key_default ad
-        JOIN pg_depend d ON d.classid = 'pg_attrdef'::regclass AND d.objid = ad.oid
+        FROM key_default ad, @extschema@.snowflake_internal_links_from(ad.tableoid, ad.oid) d
         WHERE d.refclassid = 'pg_class'::regclass
         UNION ALL
         SELECT d.objid, d.deptype
-        FROM unnest(keys) k
-        JOIN pg_depend d
-            ON d.refclassid = 'pg_class'::regclass AND d.refobjid = k.rel AND d.refobjsubid = k.num
+        FROM unnest(keys) k, @extschema@.snowflake_internal_links_to_column(k.rel, k.num) d
         WHERE d.classid = 'pg_class'::regclass
     ), old AS (
         SELECT c.oid, c.relname, bool_or(l.deptype = 'i') AS is_identity,
                bool_or(l.deptype <> 'n') AS is_owned_by_key
         FROM link l JOIN pg_class c ON c.oid = l.seq AND c.relkind = 'S'
         GROUP BY c.oid, c.relname
-    ), mention (word, class, obj) AS (
+    ), mention (word, class, obj) AS MATERIALIZED (
         -- Function bodies and nextval('s'::text) leave no trace in pg_depend.
         SELECT unnest(r.words), 'pg_proc'::regclass::oid, r.oid FROM unnest(routines) r
         UNION ALL
@@ -72,13 +69,15 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         FROM pg_attrdef ad, pg_get_expr(ad.adbin, ad.adrelid) source
         WHERE source LIKE '%::text)::regclass%'
     ), use (seq, class, obj, is_declared) AS (
-        SELECT o.oid, m.class, m.obj, false FROM old o JOIN mention m ON m.word = lower(o.relname)
+        SELECT o.oid, m.class, m.obj, false
+        FROM mention m JOIN old o ON lower(o.relname) = m.word
+        WHERE (m.word IN (SELECT lower(relname) FROM old)) IS TRUE
         UNION
         SELECT o.oid, d.classid, d.objid, true
-        FROM old o JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = o.oid
+        FROM old o, @extschema@.snowflake_internal_links_to('pg_class'::regclass::oid, o.oid) d
         UNION
         SELECT o.oid, d.refclassid, d.refobjid, true
-        FROM old o JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = o.oid
+        FROM old o, @extschema@.snowflake_internal_links_from('pg_class'::regclass::oid, o.oid) d
         WHERE d.deptype = 'e' OR (d.deptype IN ('a', 'i') AND NOT o.is_owned_by_key)
     ), other_use AS (
         SELECT u.seq, array_agg(ROW(u.class, u.obj, @extschema@.snowflake_internal_identity(u.class, u.obj),

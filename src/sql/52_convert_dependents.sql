@@ -29,8 +29,7 @@ DECLARE
     part record;
 BEGIN
     FOR link IN
-        SELECT * FROM pg_depend d
-        WHERE d.refclassid = of_class AND d.refobjid = of_obj AND of_sub IN (0, d.refobjsubid)
+        SELECT * FROM @extschema@.snowflake_internal_links_to(of_class, of_obj) d WHERE of_sub IN (0, d.refobjsubid)
     LOOP
         class := link.classid;
         obj := link.objid;
@@ -55,17 +54,14 @@ BEGIN
                     CONTINUE;   -- a column keeps its own default
                 END IF;
             WHEN 'pg_class' THEN
-                SELECT c.relkind,
-                       (SELECT d.refobjid FROM pg_depend d
-                        WHERE d.classid = link.classid AND d.objid = link.objid
-                          AND d.refclassid = 'pg_constraint'::regclass) AS constraint_oid
+                SELECT c.relkind, @extschema@.snowflake_internal_whole_of(c.tableoid, c.oid) AS whole
                 INTO part FROM pg_class c WHERE c.oid = link.objid;
                 CONTINUE WHEN part.relkind = 't';
                 IF part.relkind IN ('v', 'm') THEN
                     sub := 0;
-                ELSIF part.constraint_oid IS NOT NULL AND link.deptype NOT IN ('i', 'P') THEN
+                ELSIF part.relkind IN ('i', 'I') AND part.whole IS NOT NULL AND link.deptype NOT IN ('i', 'P') THEN
                     class := 'pg_constraint'::regclass;
-                    obj := part.constraint_oid;
+                    obj := part.whole;
                 END IF;
             WHEN 'pg_trigger' THEN
                 CONTINUE WHEN link.deptype = 'i';   -- a constraint's own trigger
@@ -151,39 +147,14 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         SELECT d.*, w.depth + 1
         FROM walk w, @extschema@.snowflake_internal_direct_dependents(w.class, w.obj, w.sub) d
         WHERE w.depth < (TABLE bound)
-    ), domains (types) AS MATERIALIZED (
-        SELECT array_agg(DISTINCT w.type) FROM unnest(widened) w WHERE w.type <> w.base_type
     )
     SELECT ARRAY(
         SELECT @extschema@.snowflake_internal_describe_dependent(
             w.class, w.obj, w.sub,
-            CASE WHEN max(w.depth) < (TABLE bound) / 2 THEN max(w.depth) END, (TABLE domains))
+            CASE WHEN max(w.depth) < (TABLE bound) / 2 THEN max(w.depth) END,
+            (SELECT @extschema@.snowflake_internal_printed_with_casts(widened)))
         FROM walk w
         GROUP BY w.class, w.obj, w.sub)
 $$;
 COMMENT ON FUNCTION snowflake_internal_find_dependents(snowflake_internal_column[]) IS
     'internal: everything that depends on the widened columns, however indirectly';
-
-CREATE FUNCTION snowflake_internal_columns_used(class oid, obj oid, sub integer)
-RETURNS SETOF pg_attribute
-LANGUAGE plpgsql STABLE ROWS 3 SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN QUERY
-    SELECT a.*
-    FROM (SELECT class, obj WHERE sub = 0
-          UNION ALL
-          SELECT r.tableoid, r.oid FROM pg_rewrite r
-          WHERE class = 'pg_class'::regclass AND r.ev_class = obj AND r.ev_type = '1'
-          UNION ALL
-          SELECT ad.tableoid, ad.oid FROM pg_attrdef ad
-          WHERE class = 'pg_class'::regclass AND ad.adrelid = obj AND ad.adnum = sub
-          UNION ALL
-          SELECT 'pg_class'::regclass, c.conindid FROM pg_constraint c
-          WHERE class = c.tableoid AND c.oid = obj AND c.contype = 'x') part (classid, objid)
-    JOIN pg_depend d ON d.classid = part.classid AND d.objid = part.objid
-    JOIN pg_attribute a ON a.attrelid = d.refobjid AND a.attnum = d.refobjsubid
-    WHERE d.refclassid = 'pg_class'::regclass;
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_columns_used(oid, oid, integer) IS
-    'internal: the columns that an object''s definition names';

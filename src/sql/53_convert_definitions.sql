@@ -55,8 +55,7 @@ BEGIN
     FROM pg_index i JOIN pg_class c ON c.oid = i.indexrelid WHERE i.indexrelid = d.obj;
 
     d.create_sql := '{}';
-    IF EXISTS (SELECT FROM pg_depend c
-               WHERE c.classid = d.class AND c.objid = d.obj AND c.deptype = 'i') THEN
+    IF @extschema@.snowflake_internal_whole_of(d.class, d.obj) IS NOT NULL THEN
         d.nsp := NULL;          -- its constraint makes it
     ELSE
         d.create_sql := pg_get_indexdef(d.obj) || @extschema@.snowflake_internal_move_to_tablespace(d.obj);
@@ -250,8 +249,9 @@ BEGIN
             WHERE ad.oid = d.obj;
         WHEN 'type' THEN
             -- A view's row type, and the array of that, come back with the view.
-            SELECT '{}' INTO d.create_sql
-            FROM pg_depend v WHERE v.classid = d.class AND v.objid = d.obj AND v.deptype = 'i';
+            IF @extschema@.snowflake_internal_whole_of(d.class, d.obj) IS NOT NULL THEN
+                d.create_sql := '{}';
+            END IF;
         ELSE
             NULL;
     END CASE;
@@ -261,7 +261,7 @@ COMMENT ON FUNCTION snowflake_internal_define(snowflake_internal_dependent) IS
     'internal: how to rebuild an object of any kind that we know';
 
 CREATE FUNCTION snowflake_internal_describe_dependent(
-    class oid, obj oid, sub integer, depth integer, widened_domains oid[])
+    class oid, obj oid, sub integer, depth integer, cast_labels text[])
 RETURNS snowflake_internal_dependent
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 DECLARE
@@ -272,12 +272,9 @@ BEGIN
     d := @extschema@.snowflake_internal_define(d);
     as_printed := d.create_sql[1];
 
-    IF as_printed IS NOT NULL AND widened_domains IS NOT NULL THEN
-        d.create_sql[1] := @extschema@.snowflake_internal_uncast(as_printed, ARRAY(
-            SELECT a.attname FROM @extschema@.snowflake_internal_columns_used(class, obj, sub) a
-            GROUP BY a.attname
-            HAVING bool_or(a.atttypid = ANY (widened_domains))
-               AND bool_and(@extschema@.snowflake_internal_wide_type(a.atttypid) IS NOT NULL)));
+    IF as_printed IS NOT NULL THEN
+        d.create_sql[1] := @extschema@.snowflake_internal_without_casts(
+            as_printed, class, obj, sub, cast_labels);
     END IF;
 
     -- ALTER TABLE rebuilds plain indexes and constraints itself.  It would do so
@@ -295,5 +292,5 @@ BEGIN
     RETURN d;
 END
 $$;
-COMMENT ON FUNCTION snowflake_internal_describe_dependent(oid, oid, integer, integer, oid[]) IS
+COMMENT ON FUNCTION snowflake_internal_describe_dependent(oid, oid, integer, integer, text[]) IS
     'internal: read one dependent from the catalogs';

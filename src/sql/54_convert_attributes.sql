@@ -1,15 +1,6 @@
 -- Key conversion: the statements that give a rebuilt object back what its
 -- definition does not say: settings, comments, labels and grants.
 
-CREATE FUNCTION snowflake_internal_role_name(role oid) RETURNS text
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN CASE role WHEN 0 THEN 'PUBLIC' ELSE role::regrole::text END;
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_role_name(oid) IS
-    'internal: a grantee as SQL names it';
-
 CREATE FUNCTION snowflake_internal_sql_name(d snowflake_internal_dependent) RETURNS text
 LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -137,8 +128,9 @@ BEGIN
           FROM pg_seclabel l) n (class, obj, sub, command, content)
     WHERE n.class = d.class AND n.obj = d.obj AND d.sub IN (0, n.sub) AND d.kind <> 'part'
     UNION ALL
-    SELECT format('ALTER %s DEPENDS ON EXTENSION %I', @extschema@.snowflake_internal_sql_name(d), e.extname)
-    FROM pg_depend x JOIN pg_extension e ON e.oid = x.refobjid
+    SELECT format('ALTER %s DEPENDS ON EXTENSION %s', @extschema@.snowflake_internal_sql_name(d),
+                  (pg_identify_object(x.refclassid, x.refobjid, 0)).identity)
+    FROM pg_depend x
     WHERE x.classid = d.class AND x.objid = d.obj AND x.deptype = 'x';
 END
 $$;

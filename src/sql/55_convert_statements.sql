@@ -112,15 +112,14 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT 'statement', k.label, format('ALTER TABLE ONLY %s ALTER COLUMN %I DROP DEFAULT', k.rel::regclass, k.name)
     FROM unnest(job.keys) k
     JOIN pg_attrdef ad ON ad.adrelid = k.rel AND ad.adnum = k.num
-    JOIN pg_depend d ON d.classid = ad.tableoid AND d.objid = ad.oid AND d.refclassid = 'pg_class'::regclass
-    WHERE (d.refobjid IN (SELECT s.oid FROM unnest(job.sequences) s WHERE s.is_identity)) IS TRUE
+    CROSS JOIN @extschema@.snowflake_internal_links_from(ad.tableoid, ad.oid) d
+    WHERE d.refclassid = 'pg_class'::regclass
+      AND (d.refobjid IN (SELECT s.oid FROM unnest(job.sequences) s WHERE s.is_identity)) IS TRUE
     UNION ALL
     -- The partitions of an identity column may be marked too, but own no sequence.
     SELECT 'statement', k.label, format('ALTER TABLE %s ALTER COLUMN %I DROP IDENTITY', k.rel::regclass, k.name)
-    FROM unnest(job.keys) k
-    WHERE (SELECT true FROM pg_depend d
-           WHERE d.refclassid = 'pg_class'::regclass AND d.refobjid = k.rel AND d.refobjsubid = k.num
-             AND d.classid = 'pg_class'::regclass AND d.deptype = 'i' AND d.objid <> k.rel)
+    FROM unnest(job.keys) k, @extschema@.snowflake_internal_links_to_column(k.rel, k.num) d
+    WHERE d.classid = 'pg_class'::regclass AND d.deptype = 'i'
     UNION ALL
     (SELECT 'statement', d.identity, d.drop_sql
      FROM unnest(job.dependents) WITH ORDINALITY d
@@ -145,14 +144,11 @@ BEGIN
         UNION ALL
         SELECT format('ALTER COLUMN %I SET DEFAULT %s', col.name, col.default_sql)
         FROM pg_attribute a
-        WHERE a.attrelid = col.rel AND a.attnum = col.num AND NOT a.atthasdef AND col.default_sql IS NOT NULL
-        UNION ALL
-        SELECT format('ADD CHECK (%s)%s', c.expression, CASE WHEN NOT c.is_valid THEN ' NOT VALID' END)
-        FROM @extschema@.snowflake_internal_domain_checks(col) c);
+        WHERE a.attrelid = col.rel AND a.attnum = col.num AND NOT a.atthasdef AND col.default_sql IS NOT NULL);
 END
 $$;
 COMMENT ON FUNCTION snowflake_internal_domain_clauses(snowflake_internal_column) IS
-    'internal: the clauses that give a column the rules of the domain that it loses';
+    'internal: the clauses that give a column the NOT NULL and the default of the domain that it loses';
 
 -- All of a table's changes share one ALTER TABLE, so that it is rewritten once.
 CREATE FUNCTION snowflake_internal_widen_steps(job snowflake_internal_conversion)
@@ -236,6 +232,14 @@ BEGIN
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_drop_steps(job);
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_widen_steps(job);
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_create_steps(job, false);
+
+    -- Only now can the server choose names that no rebuilt constraint has.
+    RETURN QUERY
+    SELECT 'statement', w.label, format('ALTER TABLE %s ADD CHECK (%s)%s', w.rel::regclass, c.expression,
+                                        CASE WHEN NOT c.is_valid THEN ' NOT VALID' END)
+    FROM unnest(job.widened) w, @extschema@.snowflake_internal_domain_checks(w) c
+    WHERE NOT w.is_inherited;
+
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_generator_steps(job);
     RETURN QUERY
     SELECT 'statement', d.identity, @extschema@.snowflake_internal_settings(d) FROM unnest(job.dependents) d;

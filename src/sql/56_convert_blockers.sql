@@ -6,9 +6,8 @@ RETURNS SETOF snowflake_internal_column
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     -- This dependency also marks a column that is inside a key expression.
     SELECT c.*
-    FROM unnest(columns) c
-    JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = c.rel AND d.objsubid = c.num
-    WHERE d.refclassid = d.classid AND d.refobjid = c.rel AND d.deptype = 'i'
+    FROM unnest(columns) c, @extschema@.snowflake_internal_links_from('pg_class'::regclass::oid, c.rel) d
+    WHERE d.objsubid = c.num AND d.deptype = 'i'
 $$;
 COMMENT ON FUNCTION snowflake_internal_partition_keys(snowflake_internal_column[]) IS
     'internal: those of some columns that their table is partitioned by';
@@ -53,7 +52,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         UNION
         SELECT coalesce(t.reltype, d.objid), h.rel
         FROM holder h
-        JOIN pg_depend d ON d.refclassid = 'pg_type'::regclass AND d.refobjid = h.type
+        CROSS JOIN @extschema@.snowflake_internal_links_to('pg_type'::regclass::oid, h.type) d
         LEFT JOIN pg_class t ON d.classid = t.tableoid AND t.oid = d.objid
         WHERE d.classid = 'pg_type'::regclass OR t.relkind IN ('c', 'f')
     )
@@ -61,7 +60,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
            format('The column stores whole rows of %s, whose column types are to change. '
                   'Give it a type of its own, or jsonb, first.', h.rel::regclass)
     FROM holder h
-    JOIN pg_depend d ON d.refclassid = 'pg_type'::regclass AND d.refobjid = h.type
+    CROSS JOIN @extschema@.snowflake_internal_links_to('pg_type'::regclass::oid, h.type) d
     JOIN pg_class t ON d.classid = t.tableoid AND t.oid = d.objid
     WHERE t.relkind IN ('r', 'p') AND d.objsubid > 0
 $$;
@@ -107,6 +106,29 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_dependent_blockers(snowflake_internal_conversion) IS
     'internal: the objects that would not come back as they were';
 
+CREATE FUNCTION snowflake_internal_refresh_blockers(job snowflake_internal_conversion)
+RETURNS TABLE (object text, detail text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH RECURSIVE reading (refreshed, rel) AS (
+        SELECT c.oid, c.oid
+        FROM unnest(job.dependents) d JOIN pg_class c ON c.oid = d.obj
+        WHERE d.kind = 'materialized view' AND c.relispopulated
+        UNION
+        SELECT r.refreshed, d.refobjid
+        FROM reading r
+        JOIN pg_class c ON c.oid = r.rel AND (c.relkind = 'v' OR c.oid = r.refreshed)
+        JOIN pg_rewrite query ON query.ev_class = c.oid AND query.ev_type = '1'
+        JOIN @extschema@.snowflake_internal_links_from(query.tableoid, query.oid) d ON d.refclassid = c.tableoid
+    )
+    SELECT r.refreshed::regclass::text,
+           format('The materialized view has to be filled again, but reads %s, which is not populated. '
+                  'Refresh that first.', r.rel::regclass)
+    FROM reading r JOIN pg_class c ON c.oid = r.rel
+    WHERE NOT c.relispopulated
+$$;
+COMMENT ON FUNCTION snowflake_internal_refresh_blockers(snowflake_internal_conversion) IS
+    'internal: the materialized views that could not be filled again';
+
 CREATE FUNCTION snowflake_internal_can_become(member name, role oid) RETURNS boolean
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -142,6 +164,13 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
         WHERE who IS NOT NULL AND current_setting('is_superuser') = 'off'
           AND NOT has_schema_privilege(who, d.nsp, 'CREATE')
         UNION
+        SELECT quote_ident(s.spcname), current_user, 'CREATE on this tablespace'
+        FROM created d
+        LEFT JOIN pg_constraint con ON con.tableoid = d.class AND con.oid = d.obj
+        JOIN pg_class c ON c.oid = coalesce(con.conindid, CASE d.class WHEN 'pg_class'::regclass THEN d.obj END)
+        JOIN pg_tablespace s ON s.oid = c.reltablespace
+        WHERE NOT has_tablespace_privilege(s.oid, 'CREATE')
+        UNION
         SELECT fk.confrelid::regclass::text, current_user, 'REFERENCES on this table'
         FROM @extschema@.snowflake_internal_foreign_keys(job) fk, unnest(fk.confkey) num
         WHERE fk.conparentid = 0 AND NOT has_column_privilege(fk.confrelid, num, 'REFERENCES')
@@ -169,6 +198,8 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT 'blocker', * FROM @extschema@.snowflake_internal_row_type_blockers(job)
     UNION ALL
     SELECT 'blocker', * FROM @extschema@.snowflake_internal_dependent_blockers(job)
+    UNION ALL
+    SELECT 'blocker', * FROM @extschema@.snowflake_internal_refresh_blockers(job)
     UNION ALL
     SELECT 'blocker', * FROM @extschema@.snowflake_internal_rights_blockers(job)
 $$;

@@ -17,7 +17,7 @@ BEGIN
     FROM pg_attribute a JOIN pg_class c ON c.oid = a.attrelid
     WHERE a.attrelid = col.rel AND a.attnum > 0 AND NOT a.attisdropped;
 
-    IF col.wide_type IS NOT NULL AND col.type <> col.base_type THEN
+    IF col.wide_type IS NOT NULL AND col.type <> 'integer'::regtype THEN
         condition := @extschema@.snowflake_internal_uncast(condition, ARRAY[col.name]);
     END IF;
     condition := @extschema@.snowflake_internal_replace_in_code(condition, ' IS NOT NULL\)', ' IS NOT NULL OR NULL)');

@@ -173,18 +173,6 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_narrows(text, name[]) IS
     'internal: whether deparsed SQL casts one of some names to a type too small for an ID';
 
-CREATE FUNCTION snowflake_internal_aliases(source text, names name[]) RETURNS name[]
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN ARRAY(
-        SELECT (parse_ident(m[1]))[1]::name
-        FROM regexp_matches(source, @extschema@.snowflake_internal_names_pattern(names) ||
-                                    ' AS (\w+|(?:"[^"]*")+)', 'g') m);
-END
-$$;
-COMMENT ON FUNCTION snowflake_internal_aliases(text, name[]) IS
-    'internal: the names that deparsed SQL gives to some columns';
-
 CREATE FUNCTION snowflake_internal_source_of(class oid, obj oid) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
 BEGIN
@@ -207,30 +195,19 @@ COMMENT ON FUNCTION snowflake_internal_source_of(oid, oid) IS
 CREATE FUNCTION snowflake_internal_narrowing_casts(job snowflake_internal_conversion)
 RETURNS TABLE (object text, detail text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
-    WITH RECURSIVE shown (rel, num, name, was_domain) AS (
-        SELECT c.rel, c.num, c.name, c.wide_type IS NOT NULL AND c.type <> c.base_type
-        FROM unnest(job.carriers) c
-        UNION
-        SELECT a.attrelid, a.attnum, a.attname, s.was_domain
-        FROM shown s
-        JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.rel AND d.refobjsubid = s.num
-        JOIN pg_rewrite r ON d.classid = r.tableoid AND r.oid = d.objid AND r.ev_type = '1',
-        @extschema@.snowflake_internal_aliases(pg_get_viewdef(r.ev_class), ARRAY[s.name]) aliases,
-        pg_attribute a
-        WHERE a.attrelid = r.ev_class AND a.attname = ANY (s.name || aliases)
-    ), reader AS (
-        SELECT d.classid, d.objid, array_agg(s.name) AS names,
-               array_agg(s.name) FILTER (WHERE s.was_domain) AS uncast_names
-        FROM shown s
-        JOIN pg_depend d ON d.refclassid = 'pg_class'::regclass AND d.refobjid = s.rel AND d.refobjsubid = s.num
+    WITH reader AS (
+        SELECT d.classid, d.objid, array_agg(s.name) AS names
+        FROM @extschema@.snowflake_internal_through_views(job.carriers) s,
+             @extschema@.snowflake_internal_links_to_column(s.rel, s.num) d
         WHERE d.classid <> ALL ('{pg_class,pg_constraint,pg_attrdef}'::regclass[])
         GROUP BY d.classid, d.objid
     ), culprit (object) AS (
         SELECT @extschema@.snowflake_internal_identity(r.classid, r.objid)
         FROM reader r
         WHERE @extschema@.snowflake_internal_narrows(
-            @extschema@.snowflake_internal_uncast(
-                @extschema@.snowflake_internal_source_of(r.classid, r.objid), r.uncast_names),
+            @extschema@.snowflake_internal_without_casts(
+                @extschema@.snowflake_internal_source_of(r.classid, r.objid), r.classid, r.objid, 0,
+                (SELECT @extschema@.snowflake_internal_printed_with_casts(job.widened))),
             r.names || 'current_setting'::name)
         UNION ALL
         SELECT 'default for ' || c.label
@@ -246,7 +223,7 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
                   'the conversion will fail; make it take bigint first.', d.kind, p.oid::regprocedure)
     FROM unnest(job.dependents) d
     LEFT JOIN pg_rewrite r ON d.kind IN ('view', 'materialized view') AND r.ev_class = d.obj AND r.ev_type = '1'
-    JOIN pg_depend call ON call.classid = coalesce(r.tableoid, d.class) AND call.objid = coalesce(r.oid, d.obj)
+    CROSS JOIN @extschema@.snowflake_internal_links_from(coalesce(r.tableoid, d.class), coalesce(r.oid, d.obj)) call
     JOIN pg_proc p ON call.refclassid = p.tableoid AND p.oid = call.refobjid
     WHERE d.kind IN ('view', 'materialized view', 'rule', 'trigger', 'policy', 'function', 'procedure')
       AND EXISTS (SELECT FROM unnest(p.proargtypes::oid[]) t

@@ -8,9 +8,16 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
            'The column counts, but is no key; people may read its numbers. It is converted only with force. '
            'To leave it out, name the key columns one by one.'
     FROM @extschema@.snowflake_internal_topmost(job.other_counters) c
+    UNION ALL
+    SELECT 'warning', c.label,
+           format('The key is left alone, because %s is no plain counter of an integer type. '
+                  'To convert it, make it an integer and name it.', c.default_sql)
+    FROM @extschema@.snowflake_internal_topmost(job.scope) c
+    WHERE c.default_sql ~ '\mnextval\(' AND NOT c.is_counter AND (job.request).col IS NULL
+      AND @extschema@.snowflake_internal_identifies_rows(c)
 $$;
 COMMENT ON FUNCTION snowflake_internal_counter_warnings(snowflake_internal_conversion) IS
-    'internal: the counters that are no key';
+    'internal: the counters that are no key, and the keys that are no plain counter';
 
 CREATE FUNCTION snowflake_internal_column_warnings(job snowflake_internal_conversion)
 RETURNS TABLE (object text, detail text)
@@ -19,11 +26,10 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     FROM @extschema@.snowflake_internal_topmost(job.keys) k
     WHERE NOT k.is_counter AND k.default_sql IS NOT NULL
     UNION ALL
-    SELECT c.label, format('The default %s is no plain counter of an integer type, and is left alone. '
-                           'To convert the column, make it an integer and name it.', c.default_sql)
-    FROM @extschema@.snowflake_internal_topmost(job.scope) c
-    WHERE c.default_sql ~ '\mnextval\(' AND NOT c.is_counter AND (job.request).col IS NULL
-      AND @extschema@.snowflake_internal_identifies_rows(c)
+    SELECT k.label, format('The column refers to %s, where a generated ID will not be found. '
+                           'Drop its default instead, if rows always bring their own value.', fk.confrelid::regclass)
+    FROM unnest(job.keys) k JOIN pg_constraint fk ON fk.conrelid = k.rel
+    WHERE fk.contype = 'f' AND fk.conparentid = 0 AND k.num = ANY (fk.conkey) AND fk.confrelid <> k.rel
     UNION ALL
     SELECT d.identity, format('The generated column has to be added again, so it becomes the last column%s. '
                               'Check code that counts on the order of the columns.',
@@ -72,14 +78,14 @@ COMMENT ON FUNCTION snowflake_internal_publication_warnings(snowflake_internal_c
 
 -- Every object that is dropped or made keeps a lock until the commit.  A rewrite
 -- makes a new table with two types, and new indexes and TOAST relations; a
--- foreign key has four triggers.
+-- foreign key is an old and a new constraint, and four old triggers.
 CREATE FUNCTION snowflake_internal_locks_needed(job snowflake_internal_conversion) RETURNS bigint
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
     SELECT (SELECT count(*) FROM @extschema@.snowflake_internal_altered_relations(job))
          + (SELECT coalesce(sum(3 + CASE WHEN t.reltoastrelid <> 0 THEN 4 ELSE 0 END +
                                 (SELECT count(*) FROM pg_index i WHERE i.indrelid = t.oid)), 0)::bigint
             FROM pg_class t WHERE t.oid IN (SELECT c.rel FROM unnest(job.widened) c))
-         + (SELECT coalesce(sum(CASE WHEN d.kind IN ('foreign key', 'part') THEN 5 ELSE 2 END), 0)
+         + (SELECT coalesce(sum(CASE WHEN d.kind IN ('foreign key', 'part') THEN 6 ELSE 2 END), 0)
             FROM unnest(job.dependents) d)
          + 3 * cardinality(job.keys)
 $$;

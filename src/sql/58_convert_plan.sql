@@ -60,9 +60,19 @@ COMMENT ON FUNCTION snowflake_internal_plan_steps(snowflake_internal_conversion)
 -- Printing a view or reading a key takes a weak lock, out of our order, which
 -- two conversions could deadlock over.  Rolling back gives those locks up, and
 -- undoes whatever the users' functions that we tried out may have done.
+--
+-- The planner cannot know how long our arrays are, and its guesses have made
+-- quadratic plans.  So joins run as written: from an array into the catalogs'
+-- indexes.
 CREATE FUNCTION snowflake_internal_plan(request snowflake_internal_request)
 RETURNS snowflake_internal_step[]
-LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET jit = off AS $$
+LANGUAGE plpgsql
+SET search_path = pg_catalog, pg_temp
+SET join_collapse_limit = 1
+SET enable_seqscan = off
+SET plan_cache_mode = force_generic_plan
+SET jit = off
+AS $$
 DECLARE
     job @extschema@.snowflake_internal_conversion;
     plan @extschema@.snowflake_internal_step[];

@@ -51,6 +51,11 @@ CREATE SEQUENCE shared_seq;
 CREATE TABLE users (id :serial PRIMARY KEY, email citext UNIQUE, boss_id :int REFERENCES users, team_id :smallint);
 CREATE TABLE teams (id :smallserial PRIMARY KEY, captain_id :int REFERENCES users DEFERRABLE INITIALLY DEFERRED);
 ALTER TABLE users ADD FOREIGN KEY (team_id) REFERENCES teams ON DELETE SET NULL;
+CREATE UNLOGGED TABLE unlogged (id :serial PRIMARY KEY);
+-- The server prints a smallint in these with a cast, which only the key may lose.
+ALTER TABLE teams ADD size smallint, ADD CHECK (id % 2 >= 0);
+CREATE VIEW team_list AS SELECT id AS team, size FROM teams;
+CREATE VIEW team_sums AS SELECT abs(team % 10), size::integer * size::integer AS area FROM team_list;
 CREATE TABLE already_wide (id :bigserial PRIMARY KEY);
 CREATE TABLE identity_always (id :always PRIMARY KEY, wide_id :int REFERENCES already_wide);
 CREATE TABLE identity_by_default (id :by_default PRIMARY KEY);
@@ -82,6 +87,16 @@ ALTER TABLE prices ADD CONSTRAINT not_thirteen CHECK (product_id <> 13);
 CREATE INDEX prices_even ON prices ((product_id % 2)) WHERE product_id > 1;
 CREATE VIEW priced AS
     SELECT p.id, '(p.id)::integer'::text AS literal FROM products p JOIN prices c ON c.product_id = p.id;
+CREATE VIEW priced_by_alias AS SELECT k FROM (SELECT id AS k FROM products) s WHERE k > 1;
+\if :converted
+    CREATE TABLE offers (product_id bigint REFERENCES products CHECK (product_id <> 7)
+                         CHECK (product_id > 0 AND product_id::text <> 'VALUE'), day integer) PARTITION BY LIST (day);
+\else
+    CREATE TABLE offers (product_id positive REFERENCES products CHECK (product_id <> 7), day integer)
+        PARTITION BY LIST (day);
+\endif
+CREATE TABLE offers_1 PARTITION OF offers FOR VALUES IN (1);
+CREATE INDEX ON offers ((product_id + 1));
 CREATE VIEW priced_late AS SELECT id FROM priced WHERE id > 1;
 
 -- References: composite, transitive, across schemas, in every state
@@ -152,6 +167,12 @@ COMMENT ON CONSTRAINT old_user ON events_old IS 'partition''s foreign key';
 COMMENT ON CONSTRAINT events_id_check ON events_old IS 'partition''s check';
 CREATE TABLE event_notes (event_id :int, day integer, FOREIGN KEY (event_id, day) REFERENCES events);
 
+CREATE TABLE threads (id :serial, day integer, up_id :int, event_id :int, PRIMARY KEY (id, day)) PARTITION BY LIST (day);
+CREATE TABLE threads_1 PARTITION OF threads FOR VALUES IN (1);
+CREATE TABLE threads_11 PARTITION OF threads FOR VALUES IN (11);
+ALTER TABLE threads ADD FOREIGN KEY (up_id, day) REFERENCES threads, ADD FOREIGN KEY (event_id, day) REFERENCES events;
+CREATE INDEX threads_unfinished ON ONLY threads (up_id);
+
 CREATE TABLE hashed (id :bigserial PRIMARY KEY) PARTITION BY HASH (id);
 CREATE TABLE hashed_0 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 0);
 CREATE TABLE hashed_1 PARTITION OF hashed FOR VALUES WITH (MODULUS 2, REMAINDER 1);
@@ -212,7 +233,9 @@ SELECT current_setting('server_version_num')::integer >= 180000 AS has_18 \gset
 -- Views
 
 CREATE VIEW user_list WITH (security_barrier) AS
-    SELECT id, email, boss_id FROM users WHERE email IS DISTINCT FROM 'Nobody' WITH LOCAL CHECK OPTION;
+    SELECT id, email, boss_id FROM users WHERE email <> 'Nobody' WITH LOCAL CHECK OPTION;
+-- Finds citext's operator only through the search_path.
+CREATE VIEW case_blind AS SELECT id FROM users WHERE email IS DISTINCT FROM 'Nobody';
 ALTER VIEW user_list ALTER email SET DEFAULT 'someone';
 CREATE VIEW other.bosses WITH (security_invoker) AS SELECT u.id, b.email FROM user_list u JOIN user_list b ON b.id = u.boss_id;
 ALTER VIEW other.bosses RENAME email TO boss_email;
@@ -221,6 +244,10 @@ CREATE VIEW grouped AS SELECT u.id, u.email, count(*) FROM users u JOIN orders o
 CREATE VIEW chain AS WITH RECURSIVE up (id) AS (
     SELECT id FROM users UNION SELECT u.boss_id FROM users u JOIN up USING (id)) SELECT id FROM up;
 CREATE VIEW whole_rows AS SELECT t FROM teams t;
+CREATE MATERIALIZED VIEW stored_rows AS SELECT array_agg(t) FROM teams t;
+CREATE VIEW built_rows AS SELECT to_jsonb(ROW(id, captain_id, size)::teams) FROM teams;
+CREATE FUNCTION all_teams() RETURNS SETOF teams LANGUAGE sql AS 'TABLE app.teams';
+CREATE VIEW fetched_rows AS SELECT id FROM all_teams();
 CREATE VIEW constants AS
     SELECT id, date '2020-02-01' AS day, interval '-1 day +2 hours' AS span, 0.1234567890123456::float8 AS ratio, E'a\\b' AS path
     FROM users;
@@ -309,6 +336,7 @@ INSERT INTO order_lines VALUES (1, 2147483647, 'south');
 INSERT INTO other.refunds VALUES ('south', 2147483647, 1);
 INSERT INTO tagged VALUES ('{1,3}');
 INSERT INTO events VALUES (1, 1, 1, 1), (2, 11, 3, NULL);
+INSERT INTO threads VALUES (1, 11, NULL, 2), (2, 11, 1, NULL);
 INSERT INTO event_notes VALUES (2, 11);
 INSERT INTO amphibians VALUES (4);
 INSERT INTO tickets (id, title) VALUES (7, 'seven');
@@ -318,6 +346,7 @@ INSERT INTO secrets VALUES (1, 1);
 INSERT INTO secret_uses VALUES (1);
 REFRESH MATERIALIZED VIEW order_counts;
 REFRESH MATERIALIZED VIEW busy_users;
+REFRESH MATERIALIZED VIEW stored_rows;
 
 -- From here on the owner sees no secrets, and new objects get grants that the
 -- old ones must not.
