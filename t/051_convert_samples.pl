@@ -21,7 +21,8 @@ my %samples = (
 	  qw(chinook_serial chinook_identity));
 
 # A dump's entries, without what a conversion is meant to change: sequences,
-# and the type and default of integer columns.
+# the type and default of integer columns, and with their type the names that
+# PostgreSQL 18 gives to partitions' NOT NULL constraints.
 sub objects_of
 {
 	my ($db) = @_;
@@ -29,6 +30,7 @@ sub objects_of
 
 	@entries = grep { !/; Type: (SEQUENCE|DEFAULT)/ } @entries;
 	s/^SET default_table.*\n\n//mg for @entries;
+	s/ CONSTRAINT \w+_not_null//g for @entries;
 	s/^(    \w+) (?:smallint|integer|bigint)(?: DEFAULT \S+\))?/$1 INTEGER/mg for @entries;
 	return join '', sort @entries;
 }

@@ -342,7 +342,7 @@ INSERT INTO amphibians VALUES (4);
 INSERT INTO tickets (id, title) VALUES (7, 'seven');
 INSERT INTO ticket_links VALUES (8);
 INSERT INTO logs (id) VALUES (1);
-INSERT INTO secrets VALUES (1, 1);
+INSERT INTO secrets VALUES (1, 3);
 INSERT INTO secret_uses VALUES (1);
 REFRESH MATERIALIZED VIEW order_counts;
 REFRESH MATERIALIZED VIEW busy_users;
