@@ -180,7 +180,8 @@ BEGIN
         WHEN 'pg_rewrite' THEN pg_get_ruledef(obj)
         WHEN 'pg_trigger' THEN pg_get_triggerdef(obj)
         WHEN 'pg_statistic_ext' THEN pg_get_statisticsobjdef(obj)
-        WHEN 'pg_policy' THEN (SELECT concat(pg_get_expr(p.polqual, p.polrelid), pg_get_expr(p.polwithcheck, p.polrelid))
+        WHEN 'pg_policy' THEN (SELECT concat(pg_get_expr(p.polqual, p.polrelid),
+                                             pg_get_expr(p.polwithcheck, p.polrelid))
                                FROM pg_policy p WHERE p.oid = obj)
         WHEN 'pg_publication_rel' THEN (SELECT pg_get_expr(r.prqual, r.prrelid)
                                         FROM pg_publication_rel r WHERE r.oid = obj)
