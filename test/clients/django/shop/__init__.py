@@ -1,0 +1,1 @@
+"""An application that began with integer keys."""

@@ -1,0 +1,1 @@
+"""From integer keys to Snowflake IDs, in the safe order."""

@@ -1,0 +1,5 @@
+# frozen_string_literal: true
+
+# Its table was converted.
+class Order < ActiveRecord::Base
+end
