@@ -41,19 +41,24 @@ _PG_init(void)
 	sf_generator_init();
 }
 
-PG_FUNCTION_INFO_V1(snowflake_nextval);
+/*
+ * pgEdge's library of the same name exports snowflake_nextval and
+ * snowflake_currval, with other arguments.  If ours is installed over it, their
+ * SQL functions must fail to find a symbol rather than crash in one of ours.
+ */
+PG_FUNCTION_INFO_V1(snowflake_next_id);
+PG_FUNCTION_INFO_V1(snowflake_last_id);
 
-/* Also snowflake_id(); each with and without a layout. */
+/* snowflake_nextval() and snowflake_id(), each with and without a layout */
 Datum
-snowflake_nextval(PG_FUNCTION_ARGS)
+snowflake_next_id(PG_FUNCTION_ARGS)
 {
 	PG_RETURN_INT64(sf_next_id(PG_NARGS() > 0 ? PG_GETARG_SF_LAYOUT(0) : &sf_twitter_layout));
 }
 
-PG_FUNCTION_INFO_V1(snowflake_currval);
-
+/* snowflake_currval() */
 Datum
-snowflake_currval(PG_FUNCTION_ARGS)
+snowflake_last_id(PG_FUNCTION_ARGS)
 {
 	int64 id;
 

@@ -86,4 +86,12 @@ is( $node->sql("SELECT snowflake_timestamp(136169504773242881, 'pgedge')"),
 	'2024-01-11 18:08:59.845+00',
 	'a published ID decodes to its time');
 
+# Their functions name these symbols in a library of our name, and pass an OID.
+for my $symbol (qw(snowflake_nextval snowflake_currval))
+{
+	like($node->error_of(<<~"SQL"), qr/^42883: could not find function/, "$symbol is not ours");
+		CREATE FUNCTION pg_temp.theirs(regclass) RETURNS bigint AS '\$libdir/snowflake', '$symbol' LANGUAGE C;
+		SQL
+}
+
 done_testing();
