@@ -19,7 +19,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        step: [lint, pg15, pg16, pg17, pg18, fuzz, clients, packages]
+        step: [lint, pg15, pg16, pg17, pg18, demo, fuzz, clients, packages]
     steps:
       - run: apt-get update && apt-get install -y --no-install-recommends git ca-certificates curl bzip2
       - uses: actions/checkout@v4
