@@ -72,6 +72,16 @@ SELECT detail FROM snowflake_convert('parent', force => true) WHERE detail ~ '(A
 INSERT INTO child DEFAULT VALUES RETURNING label = snowflake_currval()::text AS is_labelled;
 DROP TABLE parent, child;
 
+-- Security labels.  No provider is loaded to make one, so only the plan is shown.
+BEGIN;
+CREATE TABLE labelled (id serial PRIMARY KEY);
+CREATE VIEW masked AS TABLE labelled;
+INSERT INTO pg_seclabel
+VALUES ('masked'::regclass, 'pg_class'::regclass, 0, 'anon', 'a view'),
+       ('masked'::regclass, 'pg_class'::regclass, 1, 'My Provider', 'it''s %s');
+SELECT detail FROM snowflake_convert('labelled', dry_run => true) WHERE detail ~ 'LABEL';
+ROLLBACK;
+
 -- Temporary tables and views
 CREATE TEMPORARY TABLE scratch (id serial PRIMARY KEY);
 CREATE TEMPORARY VIEW scratched AS TABLE scratch;

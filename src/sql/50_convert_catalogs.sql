@@ -2,7 +2,9 @@
 --
 -- Migrations often run on catalogs that were never analyzed.  The planner then
 -- joins pg_depend through the wrong one of its indexes, and planning becomes
--- quadratic.  Each look-up here can use only the right one.
+-- quadratic.  Each look-up here can use only the right one.  For the same
+-- reason, the other files write "(x IN (SELECT ...)) IS TRUE": that is always
+-- a hash table, where a plain IN could become a nested loop.
 
 CREATE FUNCTION snowflake_internal_links_from(class oid, obj oid) RETURNS SETOF pg_depend
 LANGUAGE plpgsql STABLE ROWS 2 SET search_path = pg_catalog, pg_temp AS $$
@@ -43,15 +45,15 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_whole_of(oid, oid) IS
     'internal: the object that another is a part of, such as an index''s constraint, or NULL';
 
-CREATE FUNCTION snowflake_internal_extension_of(class oid, obj oid) RETURNS name
-LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN (SELECT (SELECT e.extname FROM pg_extension e WHERE e.oid = d.refobjid)
-            FROM pg_depend d WHERE d.classid = class AND d.objid = obj AND d.deptype = 'e');
-END
+CREATE FUNCTION snowflake_internal_extension_members()
+RETURNS TABLE (class oid, obj oid, extension name)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    SELECT d.classid, d.objid, e.extname
+    FROM pg_extension e JOIN pg_depend d ON d.refclassid = e.tableoid AND d.refobjid = e.oid
+    WHERE d.deptype = 'e'
 $$;
-COMMENT ON FUNCTION snowflake_internal_extension_of(oid, oid) IS
-    'internal: the extension that an object belongs to, or NULL';
+COMMENT ON FUNCTION snowflake_internal_extension_members() IS
+    'internal: the objects that belong to extensions';
 
 CREATE FUNCTION snowflake_internal_ancestors(rel oid) RETURNS oid[]
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$

@@ -44,13 +44,14 @@ COMMENT ON FUNCTION snowflake_internal_type_chain(oid) IS
 
 CREATE FUNCTION snowflake_internal_wide_type(of_type oid) RETURNS text
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    base regtype := (@extschema@.snowflake_internal_type_chain(of_type))[1];
 BEGIN
-    RETURN CASE
-        WHEN base IN ('smallint'::regtype, 'integer'::regtype) THEN 'bigint'
-        WHEN base IN ('smallint[]'::regtype, 'integer[]'::regtype) THEN 'bigint[]'
-    END;
+    IF of_type = ANY ('{smallint,integer}'::regtype[]) THEN
+        RETURN 'bigint';
+    ELSIF of_type = ANY ('{smallint[],integer[]}'::regtype[]) THEN
+        RETURN 'bigint[]';
+    END IF;
+    RETURN (SELECT @extschema@.snowflake_internal_wide_type(t.typbasetype)
+            FROM pg_type t WHERE t.oid = of_type AND t.typtype = 'd');
 END
 $$;
 COMMENT ON FUNCTION snowflake_internal_wide_type(oid) IS
@@ -66,7 +67,9 @@ DECLARE
     col @extschema@.snowflake_internal_column;
 BEGIN
     SELECT a.attrelid, a.attnum, a.attname, format('%s.%I', a.attrelid::regclass, a.attname),
-           a.atttypid, NULL, NULL, NULL, a.attinhcount > 0, a.attgenerated <> '',
+           a.atttypid,
+           CASE t.typtype WHEN 'd' THEN (@extschema@.snowflake_internal_type_chain(t.oid))[1] ELSE t.oid END,
+           NULL, NULL, a.attinhcount > 0, a.attgenerated <> '',
            coalesce(pg_get_expr(d.adbin, d.adrelid), pg_get_expr(t.typdefaultbin, 0)),
            a.attidentity <> ''
     INTO col
@@ -75,7 +78,6 @@ BEGIN
     LEFT JOIN pg_attrdef d ON d.adrelid = a.attrelid AND d.adnum = a.attnum
     WHERE a.attrelid = rel AND a.attnum = num;
 
-    col.base_type := (@extschema@.snowflake_internal_type_chain(col.type))[1];
     col.wide_type := @extschema@.snowflake_internal_wide_type(col.base_type);
     col.is_integer := col.base_type = ANY ('{smallint,integer,bigint}'::regtype[]);
     col.is_counter := col.is_integer AND
@@ -157,8 +159,11 @@ LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
                   END
         ) next (rel, num)
     )
-    SELECT ARRAY(SELECT @extschema@.snowflake_internal_describe_column(r.rel, r.num)
-                 FROM reached r ORDER BY r.rel, r.num)
+    SELECT ARRAY(
+        SELECT DISTINCT ON (s.rel, s.num) s FROM unnest(seeds) s
+        UNION ALL
+        SELECT @extschema@.snowflake_internal_describe_column(r.rel, r.num)
+        FROM reached r WHERE (r.rel, r.num) NOT IN (SELECT s.rel, s.num FROM unnest(seeds) s))
 $$;
 COMMENT ON FUNCTION snowflake_internal_related_columns(snowflake_internal_column[], boolean) IS
     'internal: the columns reached through inheritance and, if asked, through references';

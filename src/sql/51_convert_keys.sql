@@ -173,7 +173,7 @@ BEGIN
         @extschema@.snowflake_internal_describe_column(a.attrelid, a.attnum) col
         WHERE (c.oid = request.tbl OR
                (c.relnamespace = request.nsp AND c.relkind IN ('r', 'p') AND
-                @extschema@.snowflake_internal_extension_of(c.tableoid, c.oid) IS NULL))
+                (c.tableoid, c.oid) NOT IN (SELECT m.class, m.obj FROM @extschema@.snowflake_internal_extension_members() m)))
           AND (a.atthasdef OR a.attidentity <> '' OR t.typdefaultbin IS NOT NULL));
 
     IF request.tbl IS NOT NULL AND NOT EXISTS (

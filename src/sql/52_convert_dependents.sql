@@ -29,20 +29,22 @@ DECLARE
     part record;
 BEGIN
     FOR link IN
-        SELECT * FROM @extschema@.snowflake_internal_links_to(of_class, of_obj) d WHERE of_sub IN (0, d.refobjsubid)
+        SELECT * FROM pg_depend d
+        WHERE d.refclassid = of_class AND d.refobjid = of_obj AND of_sub IN (0, d.refobjsubid)
+          AND NOT (d.classid = 'pg_trigger'::regclass AND d.deptype = 'i')    -- a constraint's own
     LOOP
         class := link.classid;
         obj := link.objid;
         sub := link.objsubid;
 
-        CASE link.classid::regclass::text
-            WHEN 'pg_rewrite' THEN
+        CASE link.classid
+            WHEN 'pg_rewrite'::regclass THEN
                 SELECT r.ev_class, r.ev_type INTO part FROM pg_rewrite r WHERE r.oid = link.objid;
                 IF part.ev_type = '1' THEN
                     class := 'pg_class'::regclass;
                     obj := part.ev_class;
                 END IF;
-            WHEN 'pg_attrdef' THEN
+            WHEN 'pg_attrdef'::regclass THEN
                 SELECT a.attrelid, a.attnum, a.attgenerated INTO part
                 FROM pg_attrdef ad JOIN pg_attribute a ON a.attrelid = ad.adrelid AND a.attnum = ad.adnum
                 WHERE ad.oid = link.objid;
@@ -53,7 +55,7 @@ BEGIN
                 ELSIF of_sub <> 0 THEN
                     CONTINUE;   -- a column keeps its own default
                 END IF;
-            WHEN 'pg_class' THEN
+            WHEN 'pg_class'::regclass THEN
                 SELECT c.relkind, @extschema@.snowflake_internal_whole_of(c.tableoid, c.oid) AS whole
                 INTO part FROM pg_class c WHERE c.oid = link.objid;
                 CONTINUE WHEN part.relkind = 't';
@@ -63,8 +65,6 @@ BEGIN
                     class := 'pg_constraint'::regclass;
                     obj := part.whole;
                 END IF;
-            WHEN 'pg_trigger' THEN
-                CONTINUE WHEN link.deptype = 'i';   -- a constraint's own trigger
             ELSE
                 NULL;
         END CASE;

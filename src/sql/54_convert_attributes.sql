@@ -114,27 +114,30 @@ $$;
 COMMENT ON FUNCTION snowflake_internal_settings(snowflake_internal_dependent) IS
     'internal: the statements that restore the settings of a dependent';
 
-CREATE FUNCTION snowflake_internal_annotations(d snowflake_internal_dependent) RETURNS SETOF text
-LANGUAGE plpgsql STABLE ROWS 1 SET search_path = pg_catalog, pg_temp AS $$
-BEGIN
-    RETURN QUERY
-    SELECT format('%s ON %s IS %L', n.command,
-                  CASE n.sub WHEN d.sub THEN @extschema@.snowflake_internal_sql_name(d)
-                             ELSE 'COLUMN ' || (pg_identify_object(d.class, d.obj, n.sub)).identity END,
-                  n.content)
-    FROM (SELECT c.classoid, c.objoid, c.objsubid, 'COMMENT', c.description FROM pg_description c
-          UNION ALL
-          SELECT l.classoid, l.objoid, l.objsubid, format('SECURITY LABEL FOR %I', l.provider), l.label
-          FROM pg_seclabel l) n (class, obj, sub, command, content)
-    WHERE n.class = d.class AND n.obj = d.obj AND d.sub IN (0, n.sub) AND d.kind <> 'part'
-    UNION ALL
-    SELECT format('ALTER %s DEPENDS ON EXTENSION %s', @extschema@.snowflake_internal_sql_name(d),
-                  (pg_identify_object(x.refclassid, x.refobjid, 0)).identity)
-    FROM pg_depend x
-    WHERE x.classid = d.class AND x.objid = d.obj AND x.deptype = 'x';
-END
+CREATE FUNCTION snowflake_internal_annotations(dependents snowflake_internal_dependent[])
+RETURNS TABLE (object text, statement text)
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp SET enable_nestloop = off AS $$
+    WITH note (class, obj, sub, template, content) AS (
+        SELECT c.classoid, c.objoid, c.objsubid, 'COMMENT ON %s IS %L', ARRAY[c.description]
+        FROM pg_description c
+        UNION ALL
+        SELECT l.classoid, l.objoid, l.objsubid, 'SECURITY LABEL FOR %3$I ON %1$s IS %2$L',
+               ARRAY[l.label, l.provider]
+        FROM pg_seclabel l
+        UNION ALL
+        SELECT x.classid, x.objid, 0, 'ALTER %s DEPENDS ON EXTENSION %I', ARRAY[e.extname::text]
+        FROM pg_depend x JOIN pg_extension e ON e.oid = x.refobjid
+        WHERE x.refclassid = 'pg_extension'::regclass AND x.deptype = 'x'
+    )
+    SELECT d.identity, format(n.template, VARIADIC CASE n.sub
+               WHEN d.sub THEN @extschema@.snowflake_internal_sql_name(d)
+               ELSE 'COLUMN ' || (pg_identify_object(d.class, d.obj, n.sub)).identity
+           END || n.content)
+    FROM unnest(dependents) d JOIN note n ON n.class = d.class AND n.obj = d.obj
+    WHERE d.sub IN (0, n.sub) AND d.kind <> 'part'
+    ORDER BY d.identity COLLATE "C", d.class, n.sub, n.template COLLATE "C", n.content COLLATE "C"
 $$;
-COMMENT ON FUNCTION snowflake_internal_annotations(snowflake_internal_dependent) IS
+COMMENT ON FUNCTION snowflake_internal_annotations(snowflake_internal_dependent[]) IS
     'internal: the statements that restore comments, security labels and ties to extensions';
 
 -- A new object starts with the default privileges of whoever creates it, and

@@ -256,8 +256,7 @@ BEGIN
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_create_steps(job, true);
     RETURN QUERY SELECT * FROM @extschema@.snowflake_internal_row_security_steps(job, 'FORCE');
 
-    RETURN QUERY
-    SELECT 'statement', d.identity, @extschema@.snowflake_internal_annotations(d) FROM unnest(job.dependents) d;
+    RETURN QUERY SELECT 'statement', * FROM @extschema@.snowflake_internal_annotations(job.dependents);
     RETURN QUERY
     SELECT 'statement', d.identity, CASE WHEN g.other_grantor IS NULL THEN g.statement ELSE
         @extschema@.snowflake_internal_under_setting('role', pg_get_userbyid(g.other_grantor)::text, g.statement) END

@@ -70,25 +70,30 @@ COMMENT ON FUNCTION snowflake_internal_row_type_blockers(snowflake_internal_conv
 CREATE FUNCTION snowflake_internal_dependent_blockers(job snowflake_internal_conversion)
 RETURNS TABLE (object text, detail text)
 LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH member AS MATERIALIZED (
+        SELECT * FROM @extschema@.snowflake_internal_extension_members() m
+        WHERE ((m.class, m.obj) IN (
+            SELECT d.class, d.obj FROM unnest(job.dependents) d
+            UNION ALL
+            SELECT 'pg_class'::regclass, c.rel FROM unnest(job.keys || job.widened) c)) IS TRUE
+    )
     SELECT d.identity, format('This %s depends on a column that is to be widened, and %s. '
                               'Drop it, and create it again afterwards.', d.kind, why)
-    FROM unnest(job.dependents) d,
-         @extschema@.snowflake_internal_extension_of(d.class, d.obj) extension,
+    FROM unnest(job.dependents) d LEFT JOIN member m USING (class, obj),
          LATERAL (SELECT CASE
             WHEN d.create_sql IS NULL THEN 'cannot be rebuilt'
             WHEN d.drop_sql IS NULL THEN NULL
             WHEN d.depth IS NULL THEN 'is caught in a circle of dependencies'
-            WHEN extension IS NOT NULL THEN format('belongs to extension %I', extension)
+            WHEN m.extension IS NOT NULL THEN format('belongs to extension %I', m.extension)
             WHEN pg_is_other_temp_schema(d.nsp) THEN 'is temporary, in another connection'
          END) w (why)
     WHERE why IS NOT NULL
     UNION ALL
-    SELECT DISTINCT r.oid::regclass::text,
+    SELECT m.obj::regclass::text,
            format('The table belongs to extension %I, whose scripts expect it as it is. '
-                  'Release it with ALTER EXTENSION ... DROP TABLE, if it is yours to change.', extension)
-    FROM unnest(job.keys || job.widened) c JOIN pg_class r ON r.oid = c.rel,
-         @extschema@.snowflake_internal_extension_of(r.tableoid, r.oid) extension
-    WHERE extension IS NOT NULL
+                  'Release it with ALTER EXTENSION ... DROP TABLE, if it is yours to change.', m.extension)
+    FROM member m
+    WHERE m.class = 'pg_class'::regclass AND m.obj IN (SELECT c.rel FROM unnest(job.keys || job.widened) c)
     UNION ALL
     SELECT DISTINCT @extschema@.snowflake_internal_identity('pg_constraint'::regclass::oid, fk.oid),
            format('The triggers that enforce this foreign key are not in their normal state, '

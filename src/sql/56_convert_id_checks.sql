@@ -128,8 +128,15 @@ DECLARE
     rule record;
     trial record;
 BEGIN
-    FOREACH col IN ARRAY job.carriers LOOP
-        CONTINUE WHEN col.is_generated OR NOT col.is_integer;
+    FOR col IN
+        SELECT * FROM unnest(job.carriers) c
+        WHERE c.is_integer AND NOT c.is_generated
+          -- Most tables have no condition at all.
+          AND (c.type <> c.base_type OR c.rel IN (
+                SELECT t.oid FROM pg_class t WHERE t.relchecks > 0
+                UNION SELECT i.indrelid FROM pg_index i WHERE i.indexprs IS NOT NULL OR i.indpred IS NOT NULL
+                UNION SELECT a.attrelid FROM pg_attribute a WHERE a.attgenerated <> ''))
+    LOOP
         FOR rule IN SELECT * FROM @extschema@.snowflake_internal_conditions_on(col) LOOP
             trial := @extschema@.snowflake_internal_try_id(col, id, rule.condition, path);
             CONTINUE WHEN NOT trial.is_false;
