@@ -120,8 +120,14 @@ same_text_ok(snapshot('migrated'), $wanted, "the dry run's statements as a migra
 in_copy('one_by_one', $script);
 same_text_ok(snapshot('one_by_one'), $wanted, 'and outside a transaction');
 
-same_text_ok(in_copy('decoys', "\\i test/convert/decoys.sql\n$run"),
-	$script, 'planted overloads and temporary tables capture nothing');
+same_text_ok(in_copy('decoys', <<~"SQL"), $script, 'planted overloads capture nothing');
+	\\i test/decoys.sql
+	CALL pg_temp.decoy_overloads('^snowflake_internal_');
+	SELECT format('ALTER FUNCTION %s SET SCHEMA ext', oid::regprocedure)
+	FROM pg_proc WHERE prosrc ~ 'captured by snowflake' \\gexec
+	RESET search_path;
+	$run;
+	SQL
 
 is($node->sql("SELECT * FROM $call)", db => 'by_owner'), '', 'a second run finds nothing to do');
 is($node->sql(<<~'SQL', db => 'by_owner'), 't|t|t|t|t', 'IDs flow through references and views');
