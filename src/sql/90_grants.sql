@@ -1,8 +1,8 @@
 -- Privileges, the same whatever ALTER DEFAULT PRIVILEGES says.
 --
--- PUBLIC holds one on every object, because GRANT ... ON ALL in a schema fails
--- on an object on which the grantor holds none.  Functions that need more
--- check their caller themselves.
+-- PUBLIC holds one on every function and relation, because GRANT ... ON ALL in
+-- a schema fails on an object on which the grantor holds none.  Functions that
+-- need more check their caller themselves.
 
 -- Until the script ends.  The schema's owner could offer a closer format().
 SET LOCAL search_path = pg_catalog, pg_temp;
@@ -21,10 +21,6 @@ BEGIN
         FROM member
         WHERE classid = 'pg_proc'::regclass
         UNION ALL
-        SELECT format('GRANT USAGE ON TYPE %s TO PUBLIC', objid::regtype)
-        FROM member JOIN pg_type ON classid = 'pg_type'::regclass AND pg_type.oid = objid
-        WHERE typcategory <> 'A'
-        UNION ALL
         -- Nobody may be handed the right to move the horizon.
         SELECT format('REVOKE ALL ON %s FROM %s', objid::regclass,
                       coalesce(nullif(acl.grantee, 0)::regrole::text, 'PUBLIC'))
@@ -40,3 +36,4 @@ $$;
 GRANT SELECT
     ON @extschema@.snowflake_horizon, @extschema@.snowflake_status, @extschema@.snowflake_backends
     TO PUBLIC;
+GRANT USAGE ON TYPE @extschema@.snowflake_layout, @extschema@.snowflake_parts TO PUBLIC;
