@@ -23,7 +23,7 @@ sub nanoseconds_a_row
 }
 
 my $gross = interleave(
-	9,
+	21,
 	(map { $_ => nanoseconds_a_row($calls{$_}, 1) } keys %calls),
 	'two clients' => nanoseconds_a_row($wide, 2));
 

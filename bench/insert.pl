@@ -5,79 +5,75 @@ use Bench qw(bench_server seconds pgbench interleave percentile summary ratio ta
 use PostgreSQL::Test::Utils qw(slurp_file);
 
 my $node = bench_server('insert');
-my %keys = ($node);
-my @names = sort keys %keys;
+my %keys = (
+	snowflake => 'bigint DEFAULT snowflake_nextval()',
+	bigserial => 'bigserial',
+	uuid_v4 => 'uuid DEFAULT gen_random_uuid()');
+$keys{uuid_v7} = 'uuid DEFAULT uuidv7()' if $node->major_version >= 18;
 
 sub empty_table
 {
-	my ($name) = @_;
+	my ($key) = @_;
 
 	return $node->sql(
-			"DROP TABLE IF EXISTS t; CREATE TABLE t (id $keys{$name} PRIMARY KEY, n int); "
-		  . 'CHECKPOINT');
+		"DROP TABLE IF EXISTS t; CREATE TABLE t (id $key PRIMARY KEY, n int); CHECKPOINT");
 }
 
-sub bulk
+sub bulk_seconds
 {
-	my ($name) = @_;
+	my ($key) = @_;
 
-	empty_table($name);
-	return seconds(sub { $node->sql('INSERT INTO t (n) SELECT generate_series(1, 1000000)') });
+	return sub {
+		empty_table($key);
+		return seconds(sub { $node->sql('INSERT INTO t (n) SELECT generate_series(1, 1000000)') });
+	};
 }
 
-# Returns the median and the 99th percentile of the latencies, in milliseconds.
-sub single_rows
+sub single_row_latencies
 {
-	my ($name) = @_;
+	my ($key) = @_;
 	my $prefix = $node->basedir . '/latency';
 
-	empty_table($name);
-	pgbench($node, 'INSERT INTO t (n) VALUES (1)', qw(-c 16 -T 3 -l), "--log-prefix=$prefix");
-	my @latencies = map { slurp_file($_) =~ /^\d+ \d+ (\d+)/mg } glob "$prefix.*";
-	unlink glob "$prefix.*";
-	return [ map { percentile(\@latencies, $_) / 1000 } 0.5, 0.99 ];
+	return sub {
+		unlink glob "$prefix.*";
+		empty_table($key);
+		pgbench($node, 'INSERT INTO t (n) VALUES (1)', qw(-c 16 -T 2 -l), "--log-prefix=$prefix");
+		return [ map { slurp_file($_) =~ /^\d+ \d+ (\d+)/mg } glob "$prefix.*" ];
+	};
 }
 
-sub compare
+my $times = interleave(7, map { $_ => bulk_seconds($keys{$_}) } keys %keys);
+table(
+	'INSERT ... SELECT of a million rows',
+	[ 'Key', 'Seconds', 'Times `bigserial`' ],
+	map {
+		[
+			"`$_`",
+			summary($times->{$_}, '%.2f'),
+			summary(ratio(@$times{ $_, 'bigserial' }), '%.2f')
+		]
+	} sort keys %keys);
+
+# One round's tail is mostly the disk's mood, so the rounds are pooled.  The
+# second bigserial shows how much noise is left.
+my $rounds = interleave(
+	21,
+	'`bigserial`' => single_row_latencies($keys{bigserial}),
+	'`bigserial` again' => single_row_latencies($keys{bigserial}),
+	'`snowflake`' => single_row_latencies($keys{snowflake}));
+my %pooled = map {
+	$_ => [ map { @$_ } @{ $rounds->{$_} } ]
+} keys %$rounds;
+
+sub latency_cells
 {
-	my ($title, $results) = @_;
+	my ($name, $share) = @_;
+	my ($own, $baseline) = map { percentile($pooled{$_}, $share) } $name, '`bigserial`';
 
-	return table(
-		$title,
-		[ 'Key', 'Result', 'Times `bigserial`' ],
-		map {
-			[
-				"`$_`",
-				summary($results->{$_}, '%.2f'),
-				summary(ratio($results->{$_}, $results->{bigserial}), '%.2f')
-			]
-		} @names);
+	return map { sprintf '%.2f', $_ } $own / 1000, $own / $baseline;
 }
 
-sub contenders
-{
-	my ($measure) = @_;
-	my %contenders;
-
-	for my $name (@names)
-	{
-		$contenders{$name} = sub { $measure->($name) };
-	}
-	return %contenders;
-}
-
-compare('INSERT ... SELECT of a million rows, in seconds', interleave(7, contenders(\&bulk)));
-
-my $latencies = interleave(9, contenders(\&single_rows));
-for my $figure ([ 0, 'median' ], [ 1, '99th percentile' ])
-{
-	my ($index, $label) = @$figure;
-
-	compare(
-		"Single-row INSERT at 16 clients, $label in ms",
-		{
-			map {
-				$_ => [ map { $_->[$index] } @{ $latencies->{$_} } ]
-			} @names
-		});
-}
+table(
+	'Single-row INSERT at 16 clients',
+	[ 'Key', 'Median, ms', 'Ratio', '99th percentile, ms', 'Ratio' ],
+	map { [ $_, latency_cells($_, 0.5), latency_cells($_, 0.99) ] } sort keys %pooled);

@@ -36,11 +36,12 @@ for my $connections (100, 1000)
 	for my $calls ($connections == 100 ? (1_000_000, 100_000_000) : ())
 	{
 		$session->query_safe("SELECT count($wide) FROM (SELECT generate_series(1, $calls)) g");
-		push @private, [ $calls, slurp_file("/proc/$pid/status") =~ /^VmHWM:\s*(\d+)/m ];
+		my %kb = slurp_file("/proc/$pid/status") =~ /^(\w+):\s*(\d+) kB/mg;
+		push @private, [ $calls, $kb{VmHWM} - $kb{RssShmem} - $kb{RssFile} ];
 	}
 	$session->quit;
 	$node->stop;
 }
 
 table('Shared memory', [ '`max_connections`', 'Bytes' ], @shared);
-table('Backend memory', [ 'After one statement of so many calls', 'Peak resident kB' ], @private);
+table('Backend memory', [ 'After one statement of so many calls', 'Peak private kB' ], @private);

@@ -20,7 +20,9 @@ our @EXPORT_OK =
 # PostgreSQL::Test::Utils is about to send standard output to a log file.
 open my $terminal, '>&', \*STDOUT or croak "dup: $!";    ## no critic (RequireBriefOpen)
 $terminal->autoflush(1);
-Test::Builder->new->output(File::Spec->devnull);
+
+# Background psql sessions chatter through Test::More.
+INIT { Test::Builder->new->output(File::Spec->devnull) }
 
 # A server with production's durability.  Takes SnowflakeNode's options.
 sub bench_server
