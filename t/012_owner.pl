@@ -71,7 +71,8 @@ my $expected = $node->sql($contents, %owner);
 sub schema_of
 {
 	my ($db) = @_;
-	my ($dump, $warnings) = PostgreSQL::Test::Utils::run_command([ qw(pg_dump -s -d), $node->connstr($db) ]);
+	my ($dump, $warnings) =
+	  PostgreSQL::Test::Utils::run_command([ qw(pg_dump -s -d), $node->connstr($db) ]);
 
 	is($warnings, '', "pg_dump of $db has no warning");
 	return $dump =~ s/^\\(un)?restrict .*//mgr;
