@@ -43,6 +43,7 @@ my $wanted = snapshot('wanted');
 my $run = "SELECT detail || ';' FROM $call, force => true) WHERE kind = 'statement'";
 my $script =
   $node->sql('BEGIN READ ONLY;' . $run =~ s/force/dry_run => true, force/r, db => 'original');
+ok($script !~ /pg_attver/, "the statements do not copy the server's own stamp on a column");
 
 is( $node->sql(
 		"SELECT kind, object FROM $call, dry_run => true)"

@@ -50,7 +50,9 @@ BEGIN
     FROM @extschema@.snowflake_internal_columns_of(d) a,
          unnest(@extschema@.snowflake_internal_storage_clauses(a) || ARRAY[
             'SET STATISTICS ' || nullif(a.attstattarget, -1)::text,
-            'SET' || @extschema@.snowflake_internal_with_options(a.attoptions),
+            -- Recent minor releases stamp each new column with pg_attver themselves.
+            'SET' || @extschema@.snowflake_internal_with_options(
+                ARRAY(SELECT o FROM unnest(a.attoptions) o WHERE o NOT LIKE 'pg\_attver=%')),
             -- From PostgreSQL 18 on, NOT NULL is a constraint, and is back already.
             CASE WHEN a.attnotnull AND current_setting('server_version_num')::integer < 180000
                  THEN 'SET NOT NULL' END]) clause
