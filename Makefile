@@ -41,7 +41,9 @@ META.json debian/changelog: %: %.in
 	sed -e 's/@VERSION@/$(EXTVERSION)/' -e 's/@SEMVER@/$(SEMVER)/' -e 's/@DATE@/$(RELEASE_DATE)/' $< > $@
 
 # The tracked files as they are now; "git stash create" changes none of them.
+# It fails on a file that was only touched, unless the index is refreshed first.
 dist: META.json
+	git status --porcelain >/dev/null
 	edited=$$(git stash create) && \
 	git archive --prefix=$(DIST)/ --add-file=META.json -o $(DIST).zip $${edited:-HEAD}
 
