@@ -2,6 +2,7 @@
 use strict;
 use warnings FATAL => 'all';
 use PostgreSQL::Test::Utils qw(command_ok);
+use SnowflakeConvert qw(schema_dump);
 use SnowflakeTest qw(ids_in rising_ok);
 use Test::More;
 
@@ -68,17 +69,7 @@ for my $command (
 my $contents = 'SET search_path = "Odd Schema"; SELECT * FROM public.today ORDER BY id';
 my $expected = $node->sql($contents, %owner);
 
-sub schema_of
-{
-	my ($db) = @_;
-	my ($dump, $warnings) =
-	  PostgreSQL::Test::Utils::run_command([ qw(pg_dump -s -d), $node->connstr($db) ]);
-
-	is($warnings, '', "pg_dump of $db has no warning");
-	return $dump =~ s/^\\(un)?restrict .*//mgr;
-}
-
-my $schema = schema_of('shop');
+my $schema = schema_dump($node, 'shop');
 command_ok([ qw(pg_dump -U owner -Fc -f), "$dir/dump", $node->connstr('shop') ], 'the owner dumps');
 $node->sql('CREATE DATABASE copy', user => 'owner');
 
@@ -91,7 +82,7 @@ for my $options ([], ['--clean'], [qw(--clean --if-exists --single-transaction)]
 	command_ok([ @restore, @$options ], "the owner restores with (@$options)");
 }
 is($node->sql($contents, %owner, db => 'copy'), $expected, 'the rows are back');
-is(schema_of('copy'), $schema, 'and so is the schema');
+is(schema_dump($node, 'copy'), $schema, 'and so is the schema');
 
 my $insert = 'INSERT INTO orders DEFAULT VALUES RETURNING id';
 rising_ok([ map { ids_in($node->sql($insert, %owner, db => $_)) } qw(shop copy shop) ],

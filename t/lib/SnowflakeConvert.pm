@@ -1,4 +1,4 @@
-# What tests of key conversion need: snapshots of a database, and their comparison.
+# Snapshots of a database, and their comparison: mostly for tests of key conversion.
 package SnowflakeConvert;
 
 use strict;
@@ -19,6 +19,7 @@ sub _dump
 
 	IPC::Run::run([ 'pg_dump', @options, $node->connstr($db) ], '>', \$dump, '2>', \$errors)
 	  or croak "pg_dump: $errors";
+	is($errors, '', "pg_dump of $db has no warning");
 	return $dump;
 }
 
